@@ -1,0 +1,1 @@
+"""Instruments that read a reply. None of them knows about tasks."""
