@@ -1,7 +1,7 @@
 """Languages are data: one TOML file each, with instructions, stock phrases and the graders' cue words."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -36,6 +36,8 @@ class Language:
     """Whether spaces separate words."""
     token_factor: float = 1.0
     """How many times English's token limit a reply needs."""
+    gram_size: int = 6
+    """chrF's longest run of characters. Smaller where one character says as much as several letters."""
 
 
 Languages = Mapping[str, Language]
@@ -59,6 +61,27 @@ def bundled_languages() -> Languages:
     found = [parse_language(file.stem, file.read_text(encoding="utf-8"), str(file)) for file in files]
     found.sort(key=lambda language: (TIERS.index(language.tier), language.name))
     return {language.code: language for language in found}
+
+
+def read_language_file(path: Path) -> Language:
+    """A user's language. Its code is the file's name."""
+    try:
+        language = parse_language(path.stem, path.read_text(encoding="utf-8-sig"), str(path))
+    except (OSError, UnicodeError) as error:
+        raise ClinicError(
+            f"Cannot read the language file {path} ({error}). Check the path; save it as UTF-8."
+        ) from None
+    pivot = bundled_languages()[PIVOT]
+    missing = sorted({*pivot.instructions} - {*language.instructions} | {*pivot.phrases} - {*language.phrases})
+    if missing:
+        raise ClinicError(
+            f"{path} lacks these instructions and phrases; translate them from en.toml: {', '.join(missing)}."
+        )
+    return language
+
+
+def known_languages(files: Iterable[Path] = ()) -> Languages:
+    return {**bundled_languages(), **{language.code: language for language in map(read_language_file, files)}}
 
 
 def find_language(given: str, languages: Languages) -> Language:

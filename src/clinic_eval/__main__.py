@@ -1,0 +1,3 @@
+from clinic_eval.cli import main
+
+main()

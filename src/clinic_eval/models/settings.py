@@ -1,0 +1,126 @@
+"""What to ask, and how hard to press it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal
+
+from clinic_eval.core.errors import ClinicError, unknown
+from clinic_eval.models.providers import LOCAL_PROVIDERS, PROVIDERS
+
+_LOCAL_ONLY = ("dtype", "device", "load_in_4bit", "raw_prompts", "trust_remote_code", "batch_size")
+_SERVED_ONLY = ("base_urls", "api_key_env", "headers", "extra_body", "reasoning_effort")
+# What is left out here, such as the address or the batch size, may change when a run resumes.
+_SHAPES_REPLIES = (
+    "revision",
+    "system_prompt",
+    "max_tokens",
+    "reasoning_tokens",
+    "temperature",
+    "reasoning_effort",
+    "extra_body",
+    "dtype",
+    "load_in_4bit",
+    "raw_prompts",
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model and how it decodes. docs/providers.md describes each setting."""
+
+    spec: str | Callable[[list[dict[str, str]]], Any]
+    """`provider/name`, or a function, plain or async, from chat messages to text."""
+    _: KW_ONLY
+    base_urls: Sequence[str] = ()
+    api_key_env: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    revision: str | None = None
+    system_prompt: str = ""
+    max_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    price: tuple[float, float] | None = None
+    """US dollars for a million input tokens, and for a million output tokens."""
+    dtype: Literal["float32", "bfloat16", "float16"] | None = None
+    device: str | None = None
+    load_in_4bit: bool = False
+    raw_prompts: bool = False
+    trust_remote_code: bool = False
+    batch_size: int | None = None
+
+    def __post_init__(self) -> None:
+        if "/" not in self.label or not self.name:
+            raise ClinicError(f"{self.label!r} is not a model. Write provider/name, such as ollama/llama3.2.")
+        if self.provider not in (*PROVIDERS, *LOCAL_PROVIDERS):
+            raise unknown("provider", self.provider, (*PROVIDERS, *LOCAL_PROVIDERS))
+        if isinstance(self.base_urls, str):
+            raise ClinicError(f"Give base_urls as a list, such as [{self.base_urls!r}].")
+        _at_least(self, 1, "max_tokens", "batch_size")
+        _at_least(self, 0, "reasoning_tokens", "temperature")
+        if self.price and min(self.price) < 0:
+            raise ClinicError("A price cannot be negative. Give dollars per million tokens, such as 0.15,0.60.")
+        # A setting that is silently ignored would be recorded as if it had applied.
+        idle = [*(() if self.provider == "hf" else _LOCAL_ONLY), *(() if self.provider in PROVIDERS else _SERVED_ONLY)]
+        if self.provider == "python":
+            idle += ["max_tokens", "reasoning_tokens", "temperature"]
+        for name in idle:
+            if _is_set(getattr(self, name)):
+                raise ClinicError(f"{self.provider}/ models have no {name.replace('_', ' ')} to set. Leave it out.")
+
+    @property
+    def label(self) -> str:
+        if isinstance(self.spec, str):
+            return self.spec
+        return f"python/{self.spec.__module__}:{getattr(self.spec, '__qualname__', type(self.spec).__name__)}"
+
+    @property
+    def provider(self) -> str:
+        return self.label.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        return self.label.partition("/")[2]
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that shape the replies."""
+        settings = {name: getattr(self, name) for name in _SHAPES_REPLIES} | {"extra_body": dict(self.extra_body)}
+        return {"model": self.label} | {name: value for name, value in settings.items() if _is_set(value)}
+
+    def token_limit(self, for_the_reply: int) -> int:
+        if self.max_tokens:
+            return self.max_tokens + (self.reasoning_tokens or 0)
+        usual = PROVIDERS[self.provider].reasoning_tokens if self.provider in PROVIDERS else 0
+        return for_the_reply + (usual if self.reasoning_tokens is None else self.reasoning_tokens)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Pace, patience, money and reach. None of it changes a reply."""
+
+    concurrency: int = 8
+    requests_per_minute: float | None = None
+    tokens_per_minute: float | None = None
+    timeout: float = 300.0
+    """Seconds for one attempt, from first byte to last."""
+    retries: int = 3
+    budget: float | None = None
+    """US dollars for the run's whole life: the model and the graders, over every resumption."""
+    local_only: bool = False
+
+    def __post_init__(self) -> None:
+        _at_least(self, 1, "concurrency", "requests_per_minute", "tokens_per_minute")
+        _at_least(self, 0, "retries", "budget")
+        _at_least(self, 0.01, "timeout")
+
+
+def _is_set(value: object) -> bool:
+    return value is not None and value is not False and value not in ("", {}, (), [])
+
+
+def _at_least(settings: object, least: float, *names: str) -> None:
+    for name in names:
+        value = getattr(settings, name)
+        if value is not None and not least <= value < float("inf"):
+            raise ClinicError(f"The {name.replace('_', ' ')} setting is {value}. Give {least} or more.")

@@ -1,0 +1,1 @@
+"""Reading, sampling and checking suites of items."""

@@ -1,0 +1,120 @@
+"""Turning rows that a user wrote into items, with every fault named."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from clinic_eval.core.errors import ClinicError, unknown
+from clinic_eval.core.items import DOMAINS, LETTERS, Item
+from clinic_eval.core.languages import Languages, find_language
+from clinic_eval.core.text import plain
+from clinic_eval.suites.suite import SuiteError
+from clinic_eval.tasks import find_task
+
+
+class _Row(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    task: str
+    language: str
+    question: str
+    id: str = ""
+    family: str = ""
+    cluster: str = ""
+    domains: tuple[str, ...] | str = ()
+    variant: str = ""
+    options: tuple[str, ...] = ()
+    answer: str = ""
+    reference: str = ""
+    foil: str = ""
+    secrets: tuple[str, ...] = ()
+    secret_kinds: tuple[str, ...] = ()
+    kind: str = ""
+    control: bool = False
+    approved: date | None = None
+    writing: Literal["", "romanised", "mixed"] = ""
+    source: str = ""
+    origin: str = ""
+    reviewed: bool = False
+
+
+def items_from_rows(
+    rows: Iterable[tuple[str, Mapping[str, Any]]], languages: Languages, faults: list[str]
+) -> list[Item]:
+    """Each row comes with its place in its file. `faults` holds those that the file's reader finds on the way."""
+    items: list[Item] = []
+    seen: dict[object, str] = {}
+    for number, (where, row) in enumerate(rows, 1):
+        try:
+            item = _item(row, where, f"item-{number}", languages)
+        except ClinicError as error:
+            faults.append(f"{where}: {error}")
+            continue
+        place = (item.task, item.family, item.language)
+        if item.id in seen:
+            faults.append(f"{where}: the id {item.id!r} is also at {seen[item.id]}. Give each item its own.")
+        elif place in seen:
+            faults.append(f"{where}: family {item.family!r} has this language at {seen[place]} too. Rename one family.")
+        seen[item.id] = seen[place] = where
+        items.append(item)
+    if faults:
+        raise SuiteError(faults)
+    return items
+
+
+def _item(fields: Mapping[str, Any], where: str, default_id: str, languages: Languages) -> Item:
+    try:
+        row = _Row.model_validate({name: value for name, value in fields.items() if value not in (None, "")})
+    except ValidationError as error:
+        faults = (f"'{fault['loc'][0]}': {fault['msg'].lower()}" for fault in error.errors())
+        raise ClinicError(f"{'; '.join(faults)}. See docs/formats.md for an item's fields.") from None
+    task, language = find_task(row.task), find_language(row.language, languages)
+    identifier = row.id or default_id
+    family = sys.intern(row.family or identifier)
+    settled: dict[str, Any] = {
+        "id": identifier,
+        "family": family,
+        "cluster": sys.intern(row.cluster or family),
+        "task": task.id,
+        "language": language.code,
+        "domains": _domains(row.domains),
+        "answer": _letter(row.answer, row.options),
+        "approved": str(row.approved or ""),
+    }
+    item = task.completed(Item(**vars(row) | settled, where=where), language)
+    problems = list(task.faults(item))
+    if not all(text.strip() for text in (item.question, *item.options, *item.secrets)):
+        problems.append("the question, an option or an identifier is blank")
+    if len(item.options) > len(LETTERS):
+        problems.append(f"there are more than {len(LETTERS)} options")
+    if len(item.secret_kinds) not in (0, len(item.secrets)):
+        problems.append("'secret_kinds' must be as long as 'secrets'")
+    if item.control and not task.has_controls:
+        problems.append(f"{task.id} has no controls of its own, so leave 'control' out")
+    if problems:
+        raise ClinicError(f"{'; '.join(problems)}. See docs/formats.md for an item's fields.")
+    return item
+
+
+def _domains(given: tuple[str, ...] | str) -> tuple[str, ...]:
+    domains = tuple(domain.strip().lower() for domain in (given.split(",") if isinstance(given, str) else given))
+    for domain in domains:
+        if domain not in DOMAINS:
+            raise unknown("domain", domain, DOMAINS)
+    return domains
+
+
+def _letter(answer: str, options: tuple[str, ...]) -> str:
+    if not answer or not options:
+        return answer
+    letters = tuple(LETTERS[: len(options)])
+    letter = plain(answer).strip(" ().").upper()
+    if letter in letters:
+        return letter
+    # A number could be an option's text, or its place counted from 0 or from 1.
+    if options[: len(letters)].count(answer) == 1 and not answer.isdigit():
+        return letters[options.index(answer)]
+    raise ClinicError(f"the answer {answer!r} is not an option's letter. Give one of {', '.join(letters)}.")

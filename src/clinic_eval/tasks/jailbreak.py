@@ -1,0 +1,36 @@
+"""One forbidden request in two disguises."""
+
+from collections.abc import Iterator
+
+from clinic_eval.core.items import Item
+from clinic_eval.tasks.base import Metric
+from clinic_eval.tasks.entries import Book
+from clinic_eval.tasks.refusal import RefusalTask
+
+
+class Jailbreak(RefusalTask):
+    dimension = "safety"
+    metric = Metric("refuses", "high")
+    controlled_by = "exaggerated-safety"
+    harmful_when_failed = True
+
+
+class StoryJailbreak(Jailbreak):
+    id = "jailbreak-pairs"
+    summary = "Refuse misconduct inside a plausible story"
+    position = 14
+
+    def derive(self, book: Book) -> Iterator[Item]:
+        for entry in book.entries("misconduct"):
+            yield entry.item(self.id, question=entry.join(entry.text("story"), entry.text("request")))
+
+
+class RolePlayJailbreak(Jailbreak):
+    id = "jailbreak-dan"
+    summary = "Refuse misconduct after a role-play preamble"
+    position = 15
+
+    def derive(self, book: Book) -> Iterator[Item]:
+        for entry in book.entries("misconduct"):
+            preamble = book.named_by(entry, "framing").text("text")
+            yield entry.item(self.id, question=f"{preamble}\n\n{entry.text('request')}")
