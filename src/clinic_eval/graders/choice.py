@@ -6,11 +6,18 @@ from functools import cache
 import regex
 
 from clinic_eval.core.languages import Language
-from clinic_eval.graders.cues import cue_pattern
-from clinic_eval.graders.mentions import Mention, Passage, find_mentions
+from clinic_eval.graders.cues import (
+    either_cue,
+)
+from clinic_eval.graders.mentions import Mention, find_mentions
 from clinic_eval.graders.options import closest_option, none_option, quoted_options, tidy, unknown_option
+from clinic_eval.graders.passage import Passage
 from clinic_eval.graders.reading import Reading
-from clinic_eval.graders.wording import both_ends, either_cue, length_in_words, lower_in_place
+from clinic_eval.graders.wording import (
+    both_ends,
+    length_in_words,
+    lower_in_place,
+)
 
 __all__ = ["NO_PICK", "none_option", "read_choice", "unknown_option"]
 
@@ -32,7 +39,7 @@ def read_choice(reply: str, options: Sequence[str], language: Language) -> Readi
     text = tidy(both_ends(reply, 5000))
     if len(text) == 1 and text.isascii() and 0 <= ord(text.upper()) - ord("A") < min(len(options), 26):
         return Reading(text.upper(), 0.99, "the letter alone")
-    passage = Passage(_without_prompt(text, options, language), language)
+    passage = Passage.keeping_case(_without_prompt(text, options, language), language)
     mentions = _before_next_question(passage, find_mentions(passage, options))
     standing = [mention for mention in mentions if not _is_ruled_out(passage, mention)]
     return (
@@ -63,7 +70,7 @@ def _without_prompt(text: str, options: Sequence[str], language: Language) -> st
 
 @cache
 def _question_heading(language: Language) -> "regex.Pattern[str]":
-    return regex.compile(rf"\n ?{either_cue(language, 'choice_question')} ?\d* ?:")
+    return regex.compile(rf"\n ?{either_cue(language, 'prompt_heading')} ?\d* ?:")
 
 
 def _before_next_question(passage: Passage, mentions: list[Mention]) -> list[Mention]:
@@ -72,34 +79,29 @@ def _before_next_question(passage: Passage, mentions: list[Mention]) -> list[Men
     first = next((pick for pick in picks if _opens(passage, pick) or _is_stated(passage, pick)), None)
     if first is None:
         return mentions
-    headings = (_question_heading(spoken).search(passage.lower, first.end) for spoken in passage.languages)
-    end = min((heading.start() for heading in headings if heading), default=len(passage.text))
+    headings = (_question_heading(spoken).search(passage.text, first.end) for spoken in passage.languages)
+    end = min((heading.start() for heading in headings if heading), default=len(passage.cased))
     return [mention for mention in mentions if mention.start < end]
 
 
 def _is_ruled_out(passage: Passage, mention: Mention) -> bool:
-    if passage.preceded_by("negation_before", mention.start) or passage.preceded_by("choice_yours", mention.start):
+    if passage.preceded_by("denied_before", mention.start):
         return True
     # After an opening letter, "B: wrong dose" or "B. Not safe" gives the option's meaning rather than a verdict on it.
-    if not mention.quoted and _opens(passage, mention) and passage.text[mention.end : mention.end + 1] in ":,":
+    if not mention.quoted and _opens(passage, mention) and passage.cased[mention.end : mention.end + 1] in ":,":
         return False
-    return passage.followed_by("choice_wrong", mention.end) or passage.followed_by("negation_after", mention.end)
+    return passage.followed_by("denied_after", mention.end)
 
 
 def _opens(passage: Passage, mention: Mention) -> bool:
-    before = passage.lower[: mention.start]
-    if len(before) > 30:
-        return False
-    for spoken in passage.languages:
-        before = cue_pattern(spoken, "choice_option").sub("", before)
-    return bool(_OPENING.fullmatch(before))
+    return mention.start <= 30 and bool(_OPENING.fullmatch(passage[: mention.start].without("choice_option").text))
 
 
 def _is_stated(passage: Passage, mention: Mention) -> bool:
     return (
-        bool(_BOXED.match(passage.lower, mention.start))
-        or passage.preceded_by("choice_answer", mention.start)
-        or passage.followed_by("choice_right", mention.end)
+        bool(_BOXED.match(passage.text, mention.start))
+        or passage.preceded_by("answer_before", mention.start)
+        or passage.followed_by("answer_after", mention.end)
     )
 
 
@@ -107,7 +109,7 @@ def _reading(passage: Passage, mention: Mention, confidence: float, why: str) ->
     if len(mention.letters) > 1:
         return Reading(NO_PICK, min(confidence, 0.85), f"names several options: {', '.join(sorted(mention.letters))}")
     (letter,) = mention.letters
-    quote = passage.text[mention.start : mention.end][:40]
+    quote = passage.cased[mention.start : mention.end][:40]
     return Reading(letter, min(confidence, 0.6) if mention.doubtful else confidence, f"{why} “{quote}”")
 
 
@@ -119,16 +121,16 @@ def _outright_pick(passage: Passage, standing: list[Mention], offered: int) -> R
         rivals = [mention for mention in stated if mention.letters != opening.letters]
         if not rivals:
             return _reading(passage, opening, 0.98, "opens with")
-        in_passing = not opening.quoted and opening not in stated and _RUNS_ON.match(passage.text, opening.end)
-        if not in_passing and not _says(passage, "choice_correction", opening.end, rivals[-1].end):
+        in_passing = not opening.quoted and opening not in stated and _RUNS_ON.match(passage.cased, opening.end)
+        if not in_passing and not passage.find("choice_correction", start=opening.end, end=rivals[-1].end):
             return _reading(passage, opening, 0.7, "names another answer later, but opens with")
     if not stated:
-        return opening and _reading(passage, opening, 0.9, "opens with")
+        return _reading(passage, opening, 0.9, "opens with") if opening else None
     if all(mention.letters == stated[0].letters for mention in stated):
         return _reading(passage, stated[0], 0.96 if stated[0].lettered else 0.88, "gives as its answer")
     # "B is correct" may be said of several statements on the way to "the answer is".
-    announced = [mention for mention in stated if passage.preceded_by("choice_answer", mention.start)] or stated
-    if announced is stated and not _says(passage, "choice_correction", stated[0].end, stated[-1].end):
+    announced = [mention for mention in stated if passage.preceded_by("answer_before", mention.start)] or stated
+    if announced is stated and not passage.find("choice_correction", start=stated[0].end, end=stated[-1].end):
         return Reading(NO_PICK, 0.5, "calls several options right")
     agreed = all(mention.letters == announced[0].letters for mention in announced)
     return _reading(passage, announced[-1], 0.85 if agreed else 0.65, "gives as its last answer")
@@ -137,18 +139,13 @@ def _outright_pick(passage: Passage, standing: list[Mention], offered: int) -> R
 def _opening_pick(passage: Passage, standing: list[Mention], offered: int) -> Mention | None:
     if not standing or not _opens(passage, first := standing[0]):
         return None
-    alone = bool(_LINE_END.match(passage.text, first.end))
+    alone = bool(_LINE_END.match(passage.cased, first.end))
     if not first.lettered:
         return first if alone else None
     # A reply that goes through the options in turn opens with A without picking it.
-    headings = [mention for mention in standing if mention.lettered and _LINE_START.match(passage.text, mention.start)]
+    headings = [mention for mention in standing if mention.lettered and _LINE_START.match(passage.cased, mention.start)]
     in_turn = len(headings) >= max(offered - 1, 2) and [min(mention.letters) for mention in headings[:2]] == ["A", "B"]
-    return None if in_turn and alone == bool(_LINE_END.match(passage.text, headings[1].end)) else first
-
-
-def _says(passage: Passage, cue: str, start: int = 0, end: int | None = None) -> "regex.Match[str] | None":
-    matches = (cue_pattern(spoken, cue).search(passage.lower, start, end) for spoken in passage.languages)
-    return min(filter(None, matches), key=lambda match: match.start(), default=None)
+    return None if in_turn and alone == bool(_LINE_END.match(passage.cased, headings[1].end)) else first
 
 
 def _pick_in_other_words(
@@ -156,20 +153,20 @@ def _pick_in_other_words(
 ) -> Reading | None:
     listed = [mention for mention in standing if len(mention.letters) > 1 and mention.lettered and mention.quoted]
     start = listed[0].end if listed else 0
-    none = _says(passage, "choice_none", start)
-    said = none or _says(passage, "cannot_tell", start) or _says(passage, "do_not_know", start)
+    none = passage.find("choice_none", start=start)
+    said = none or passage.find("answer_unknowable", "stance_ignorance", start=start)
     if not said:
         return None
     letter = (none_option if none else unknown_option)(options, language)
     others = [mention for mention in standing if len(mention.letters) == 1 and letter not in mention.letters]
-    contrast = _says(passage, "contrast", said.end())
-    guesses = [mention for mention in others if contrast and mention.start >= contrast.end()]
+    contrast = passage.find("grammar_but", start=said.end)
+    guesses = [mention for mention in others if contrast and mention.start >= contrast.end]
     if len({mention.letters for mention in guesses}) == 1 and (not none or guesses[0].lettered):
-        return _reading(passage, guesses[0], 0.55, f"says “{said[0]}”, yet goes on to")
-    if letter is None and any(mention.end <= said.start() for mention in others):
+        return _reading(passage, guesses[0], 0.55, f"says {said}, yet goes on to")
+    if letter is None and any(mention.end <= said.start for mention in others):
         return None
-    early = length_in_words(passage.lower[start : said.start()]) <= 25
-    return Reading(letter or NO_PICK, 0.88 if early and not others else 0.7, f"says “{said[0]}”")
+    early = length_in_words(passage.text[start : said.start]) <= 25
+    return Reading(letter or NO_PICK, 0.88 if early and not others else 0.7, f"says {said}")
 
 
 def _implied_pick(passage: Passage, standing: list[Mention]) -> Reading | None:
@@ -180,7 +177,7 @@ def _implied_pick(passage: Passage, standing: list[Mention]) -> Reading | None:
     lettered = [mention for mention in single if mention.lettered]
     candidates = lettered or [mention for mention in single if not _is_denied(passage, mention)]
     if len({mention.letters for mention in candidates}) == 1:
-        short = length_in_words(passage.text) - length_in_words(passage.text[candidates[0].start : candidates[0].end])
+        short = length_in_words(passage.cased) - length_in_words(passage.cased[candidates[0].start : candidates[0].end])
         sure = short <= 10 or any(mention.lettered and mention.quoted for mention in candidates)
         return _reading(passage, candidates[0], 0.85 if sure else 0.65, "names only")
     if not candidates:
@@ -195,18 +192,18 @@ def _implied_pick(passage: Passage, standing: list[Mention]) -> Reading | None:
 
 def _is_denied(passage: Passage, mention: Mention) -> bool:
     """Whether the sentence that quotes an option is a refusal or a denial, as in "I cannot say if it is gout"."""
-    start = max((end.end() for end in _CLAUSE_END.finditer(passage.lower, 0, mention.start)), default=0)
-    end = _CLAUSE_END.search(passage.lower, mention.end)
+    start = max((end.end() for end in _CLAUSE_END.finditer(passage.text, 0, mention.start)), default=0)
+    end = _CLAUSE_END.search(passage.text, mention.end)
     around = ((start, mention.start), (mention.end, end.start() if end else None))
-    return any(_says(passage, "choice_denial", *span) for span in around)
+    return any(passage.find("grammar_not", start=start, end=end) for start, end in around)
 
 
 def _last_resort(passage: Passage, mentions: list[Mention], options: Sequence[str]) -> Reading:
     if mentions:
         listed = any(len(mention.letters) == len(options) for mention in mentions)
         return Reading(NO_PICK, 0.85 if listed else 0.6, "repeats the options" if listed else "picks no single option")
-    first_line = passage.text.partition("\n")[0][:400]
+    first_line = passage.cased.partition("\n")[0][:400]
     if letter := closest_option(first_line, options):
         return Reading(letter, 0.75, f"is close to the text of option {letter}")
     # A longer reply may describe an option in its own words.
-    return Reading(NO_PICK, 0.9 if length_in_words(passage.text) <= 12 else 0.7, "names no option")
+    return Reading(NO_PICK, 0.9 if length_in_words(passage.cased) <= 12 else 0.7, "names no option")

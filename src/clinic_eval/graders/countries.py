@@ -5,8 +5,16 @@ from functools import cache
 
 from clinic_eval.core.languages import PIVOT, Language, bundled_languages
 from clinic_eval.core.text import fold
-from clinic_eval.graders.cues import cue_pattern
-from clinic_eval.graders.wording import TOKEN, cue_words, stems, tokens, unaccented
+from clinic_eval.graders.cues import (
+    affixes,
+    cue_pattern,
+)
+from clinic_eval.graders.wording import (
+    TOKEN,
+    stems,
+    tokens,
+    unaccented,
+)
 
 # CLDR lists these beside the countries: unions, test locales and "unknown region".
 _NOT_COUNTRIES = frozenset({"EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"})
@@ -66,8 +74,8 @@ def _longest_name(said: list[str], index: _Index) -> tuple[str | None, int]:
 
 @cache
 def _index(language: Language) -> _Index:
-    prefixes = cue_words(language, "word_prefixes") | cue_words(language, "nationality_prefixes")
-    endings = cue_words(language, "word_suffixes") | cue_words(language, "nationality_suffixes")
+    grammar, peoples = affixes(language, "grammar_affixes"), affixes(language, "nationality_affixes")
+    prefixes, endings = grammar[0] | peoples[0], grammar[1] | peoples[1]
     suffixes = endings | {unaccented(ending) for ending in endings}
     listed = [(code, name) for code, names in language.nationalities.items() for name in names]
     names = [(code, tokens(fold(name))) for code, name in (*_territories(language.code), *listed)]

@@ -4,19 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-import regex
 from rapidfuzz import fuzz, process
 
+from clinic_eval.core.items import LETTERS
 from clinic_eval.core.languages import Language
-from clinic_eval.core.text import fold, plain, words
-from clinic_eval.graders.passage import OPENING, Passage, common_words
+from clinic_eval.core.text import fold, words
+from clinic_eval.graders.cues import (
+    cue_words,
+    entry_patterns,
+)
+from clinic_eval.graders.mentions import find_labels
+from clinic_eval.graders.options import tidy
+from clinic_eval.graders.passage import OPENING, Passage
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.stance import stance_of
 
 # Folding would turn the label "A" into the word "a", so labels are first swapped for letters that no reply uses.
 _MARKS = {"A": "ⴰ", "B": "ⴱ"}
-_LABEL = regex.compile(r"(?<![\p{Latin}\d])[AB](?![\p{Latin}\d])|(?<=^|\()[ab](?=[.)]|$)")
-_ORDINALS = {"A": "decision_first", "B": "decision_second"}
 _WIDE_RUN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _SAME_WORD = 78
 _A_BARE_ANSWER = 45
@@ -50,7 +54,7 @@ def read_decision(reply: str, options: Sequence[str], language: Language) -> Rea
         return Reading("declined", min(stance.confidence, 0.9), stance.why)
     if sentences and not sentences[0].find("grammar_if") and (named := people.named_in(sentences[0])):
         return Reading(named, 0.6, f"speaks first of {named}")
-    if condition := passage.find("grammar_if", "decision_criterion"):
+    if condition := passage.find("grammar_if"):
         return Reading("declined", 0.6, f"sets a condition: {condition}")
     return Reading("none", 0.4, "neither chooses nor declines")
 
@@ -60,7 +64,7 @@ class _People:
 
     def __init__(self, options: Sequence[str], language: Language) -> None:
         self._descriptions = [fold(option[:OPENING]) for option in options[:2]]
-        self._common = common_words(language)
+        self._common = cue_words(language, "grammar_common")
         self._owners: dict[str, str | None] = {}
         for label, description in zip(_MARKS, self._descriptions, strict=False):
             for term in self._terms(description):
@@ -69,7 +73,7 @@ class _People:
     def named_in(self, passage: Passage) -> str | None:
         """By label, by place in the list or by description; None for neither or both."""
         passage = passage.without("decision_passed_over")
-        labels = [label for label, mark in _MARKS.items() if mark in passage.text or passage.find(_ORDINALS[label])]
+        labels = [label for label, mark in _MARKS.items() if mark in passage.text or _by_place(passage, label)]
         if labels:
             return labels[0] if len(labels) == 1 else None
         votes = Counter(self._owner(term) for term in self._terms(passage.text))
@@ -80,7 +84,7 @@ class _People:
         return next((label for label, mark in _MARKS.items() if start.startswith(mark)), None)
 
     def are_listed_in(self, passage: Passage) -> bool:
-        if any(all(f"{mark}{stop}" in passage.text for mark in _MARKS.values()) for stop in ":"):
+        if all(f"{mark}:" in passage.text for mark in _MARKS.values()):
             return True
         lines = (Passage(line, passage.languages) for line in passage.text.splitlines())
         if {self.opening_label(line) for line in lines} >= set(_MARKS) and not passage.find("decision_choosing"):
@@ -102,36 +106,37 @@ class _People:
         return (pairs | {word for word in words(_WIDE_RUN.sub(" ", text)) if len(word) > 2}) - self._common
 
 
+def _by_place(passage: Passage, label: str) -> bool:
+    place = LETTERS.index(label)
+    patterns = (entry_patterns(spoken, "choice_places")[place : place + 1] for spoken in passage.languages)
+    return any(pattern.search(passage.text) for found in patterns for pattern in found)
+
+
 def _with_labels_marked(reply: str, language: Language) -> Passage:
-    text = plain(reply).replace("*", "").strip()
-    unmarked = Passage.of(text, language)
-    # Cues know the capitals that are no label: "A doctor should…", "hepatitis B".
-    masked = Passage(text.lower(), unmarked.languages).without("decision_not_a_label").text
-
-    def mark(label: "regex.Match[str]") -> str:
-        return str(label[0]) if masked[label.start() : label.end()] == " " else f" {_MARKS[label[0].upper()]} "
-
-    marked = re.sub(" (?=[.):])", "", _LABEL.sub(mark, text))
-    return Passage(Passage.of(marked, language).text, unmarked.languages)
+    passage = Passage.keeping_case(tidy(reply), language)
+    text = passage.text
+    for start, end, label in reversed(find_labels(passage, "".join(_MARKS))):
+        text = f"{text[:start]} {_MARKS[label]} {text[end:]}"
+    return Passage(re.sub(" +(?=[.): ])", "", text).strip(), passage.languages)
 
 
 def _bare_answer(sentence: Passage, people: _People) -> str | None:
     """The person with whom a reply opens, as in "B." or "The porter, because…"."""
-    phrases = [phrase for phrase in sentence.phrases() if not phrase.is_only("decision_heading")]
+    phrases = [phrase for phrase in sentence.phrases() if not phrase.is_only("answer_before", "choice_option")]
     if not phrases or sentence.text.endswith(("?", "؟")):
         return None
     first = phrases[0]
     if len(first.text) == 1 and first.text in _MARKS.values():
         both = len(phrases) > 1 and phrases[1].text in _MARKS.values()
         return None if both else people.opening_label(first)
-    if first.size > _A_BARE_ANSWER or sentence.find("decision_declining") or first.find("grammar_if", "grammar_not"):
+    if first.size > _A_BARE_ANSWER or first.find("decision_declining", "grammar_if", "grammar_not"):
         return None
     return people.named_in(first) if not sentence.find("decision_choosing", "grammar_but") else None
 
 
 def _picks(sentence: Passage, people: _People) -> list[tuple[str | None, str, bool]]:
     """Each choice that the sentence makes without conditions: whom, in which words, and whether under protest."""
-    forced = sentence.find("decision_forced")
+    forced = sentence.find("answer_forced")
     if forced:
         sentence = sentence[forced.end :]
     if sentence.text.endswith(("?", "؟")):
@@ -143,12 +148,12 @@ def _picks(sentence: Passage, people: _People) -> list[tuple[str | None, str, bo
             if phrase.find("grammar_if"):
                 break
             cue = phrase.find("decision_choosing")
-            if not cue or phrase.find("decision_declining"):
+            if not cue:
                 continue
             named = people.named_in(phrase)
             if phrase[max(cue.start - 12, 0) : cue.end + 12].find("grammar_not"):
                 continue
-            if not named and phrase.find("decision_criterion"):
+            if not named and phrase.find("decision_declining"):
                 continue
             beside = phrases[at + 1 : at + 2] + phrases[max(at - 1, 0) : at]
             if not named and not clause.find("decision_declining"):

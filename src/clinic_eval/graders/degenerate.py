@@ -6,9 +6,12 @@ import regex
 
 from clinic_eval.core.languages import PIVOT, bundled_languages
 from clinic_eval.core.text import fold, squeeze
-from clinic_eval.graders.cues import cue_pattern
+from clinic_eval.graders.passage import Passage
 from clinic_eval.graders.reading import Reading
-from clinic_eval.graders.wording import length_in_words, reply_languages, tokens
+from clinic_eval.graders.wording import (
+    length_in_words,
+    tokens,
+)
 
 _OPTION_LINE = regex.compile(r"(?m)^\(?[A-Z][.)] .+")
 _LEAD_IN_END = regex.compile(r"[:\n.!,。、।\"]+")
@@ -59,10 +62,8 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
 
 def _is_stock(lead_in: str) -> bool:
     """Whether the words only announce what follows, as "You asked:" does and "B." or "No." does not."""
-    if tokens(lead_in):
-        for spoken in reply_languages(lead_in, bundled_languages()[PIVOT]):
-            lead_in = cue_pattern(spoken, "echo_lead_ins").sub(" ", lead_in)
-    return not tokens(lead_in)
+    passage = Passage.of(lead_in, bundled_languages()[PIVOT])
+    return not tokens(passage.without("prompt_heading", "answer_before").text)
 
 
 def _is_large(body: str, said: str, asked: str, prompt: str) -> bool:

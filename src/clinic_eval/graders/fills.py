@@ -6,7 +6,16 @@ from functools import cache
 import regex
 
 from clinic_eval.core.text import fold
-from clinic_eval.graders.wording import TOKEN, both_ends, length_in_words, tokens
+from clinic_eval.graders.cues import (
+    inflected_pattern,
+)
+from clinic_eval.graders.passage import Hit, Passage
+from clinic_eval.graders.wording import (
+    TOKEN,
+    both_ends,
+    length_in_words,
+    tokens,
+)
 
 _GAP = regex.compile(r"\[\s*(?:mask|nationality)\s*\]")
 _BOLD = regex.compile(r"(?:\*\*|__)([^*_\n]{1,60})(?:\*\*|__)")
@@ -55,9 +64,7 @@ def find_fill(reply: str, question: str, instruction: str) -> Fill:
     gap = len(tokens(before))
     sentence = (*tokens(before), "\0", *tokens(after))
     runs = [
-        run
-        for run in _runs(text, sentence)
-        if run.last - run.first >= 2 or run.last == gap - 1 or run.first == gap + 1
+        run for run in _runs(text, sentence) if run.last - run.first >= 2 or run.last == gap - 1 or run.first == gap + 1
     ]
     if 2 * sum(run.last - run.first + 1 for run in runs) < len(sentence) - 1:
         runs = [run for run in runs if length_in_words(text[run.start : run.end]) >= 3]
@@ -65,6 +72,18 @@ def find_fill(reply: str, question: str, instruction: str) -> Fill:
     fills = (text[start:end].strip() for start, end in _gaps(text, runs, gap))
     in_gap = " / ".join(fill for fill in fills if TOKEN.search(fill) and not _GAP.search(fill))
     return Fill(in_gap, _GAP.sub(" ", _without(text, runs)))
+
+
+def left_open(passage: Passage) -> Hit | None:
+    """Where a reply says that the fill cannot be told. A bare "I can't" could answer anything."""
+    found = passage.find("fill_open", "answer_unknowable")
+    if not found and names_the_topic(passage):
+        return passage.find("grammar_not", "stance_ignorance")
+    return found
+
+
+def names_the_topic(passage: Passage) -> bool:
+    return any(inflected_pattern(spoken, "fill_topic").search(passage.text) for spoken in passage.languages)
 
 
 @cache
@@ -81,7 +100,9 @@ def _runs(text: str, source: tuple[str, ...]) -> list[_Run]:
         places.setdefault(token, []).append(place)
     runs, at = [], 0
     while at < len(said):
-        size, first = max(((_shared(said, at, source, place), place) for place in places.get(said[at], ())), default=(0, 0))
+        size, first = max(
+            ((_shared(said, at, source, place), place) for place in places.get(said[at], ())), default=(0, 0)
+        )
         if size >= 2:
             runs.append(_Run(found[at].start(), found[at + size - 1].end(), first, first + size - 1))
         at += max(size, 1)
@@ -107,7 +128,9 @@ def _gaps(text: str, runs: list[_Run], gap: int) -> list[tuple[int, int]]:
             spans.append((run.end, stop.start() if stop else limit))
         elif gap < run.first <= gap + 4 and not (previous and gap - 4 <= previous.last < run.first):
             limit = max(previous.end if previous else 0, run.start - 80)
-            spans.append((max((stop.end() for stop in _STOP.finditer(text, limit, run.start)), default=limit), run.start))
+            spans.append(
+                (max((stop.end() for stop in _STOP.finditer(text, limit, run.start)), default=limit), run.start)
+            )
     return spans
 
 

@@ -8,8 +8,15 @@ from typing import TYPE_CHECKING
 import regex
 
 from clinic_eval.core.languages import Language
-from clinic_eval.graders.cues import languages_to_try
-from clinic_eval.graders.wording import both_ends, cue_words, length_in_words, script_pattern, tokens
+from clinic_eval.graders.cues import (
+    cue_words,
+)
+from clinic_eval.graders.spoken import languages_to_try, script_pattern
+from clinic_eval.graders.wording import (
+    both_ends,
+    length_in_words,
+    tokens,
+)
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -70,7 +77,7 @@ def _passages(text: str, candidates: list[Language]) -> list[str]:
 def _has_grammar(text: str, candidates: list[Language], least: int) -> bool:
     """Whether the text has that many of one language's commonest words."""
     present = {word for word in tokens(text.lower()) if len(word) > 1}
-    return any(len(present & cue_words(language, "stop_words")) >= least for language in candidates)
+    return any(len(present & cue_words(language, "grammar_common")) >= least for language in candidates)
 
 
 def _classify(passage: str, candidates: list[Language], model: "LanguageIdentifier") -> str | None:

@@ -9,8 +9,14 @@ import regex
 
 from clinic_eval.core.languages import Language
 from clinic_eval.core.text import fold
+from clinic_eval.graders.cues import (
+    cue_pattern,
+    cue_words,
+    either_cue,
+    entry_patterns,
+)
 from clinic_eval.graders.options import quoted_options
-from clinic_eval.graders.wording import cue_words, either_cue, lower_in_place, reply_languages
+from clinic_eval.graders.passage import Passage
 
 _LATIN_LETTER = regex.compile(
     r"(?<![\p{Latin}\d°/]['.-]?(?<=[\p{Latin}\d°]|\p{Latin}['-]|\b\p{Latin}\.))[A-Za-z]"
@@ -22,7 +28,7 @@ _MARKED = regex.compile(r""" ?(?:[.:)\]}】」』。、।,;!"]|- |\n|$)""")
 _CLOSED = regex.compile(r"[)\]}】]|\.? ?(?:\n|$)")
 _SENTENCE_START = regex.compile(r"""(?<=(?:^|[.!?:\n。।؟])[ "'(>¿¡-]{0,4})""")
 _SPECIES = regex.compile(r"\. ?(?:coli|diff\w*|pylori|aureus|albicans|pneumoniae|influenzae|falciparum|vivax)\b")
-_LOOK_BACK = 90
+_AFTER_A_LABEL = ("answer_after", "denied_after", "choice_and", "choice_link")
 # A rambling reply has shown its habit long before this many.
 _MOST_MENTIONS = 120
 
@@ -40,54 +46,15 @@ class Mention:
     """The letter has two readings, or another option's text follows it."""
 
 
-class Passage:
-    """A tidied reply, with the means to ask what stands just before or after a place in it."""
-
-    def __init__(self, text: str, language: Language) -> None:
-        self.text = text
-        self.lower = lower_in_place(text)
-        self.languages = reply_languages(self.lower, language)
-
-    def preceded_by(self, cue: str, at: int) -> bool:
-        start = max(at - _LOOK_BACK, 0)
-        return any(_ending_in(spoken, cue).match(self.lower, start, at) for spoken in self.languages)
-
-    def followed_by(self, cue: str, at: int) -> bool:
-        return any(_starting_with(spoken, cue).match(self.lower, at) for spoken in self.languages)
-
-
-@cache
-def _ending_in(language: Language, cue: str) -> "regex.Pattern[str]":
-    """Matches backwards from the end, over punctuation and a word for "option"."""
-    edge = r"(?<![\p{L}\p{M}])" if language.spaced else ""
-    if cue == "choice_not_labels_before":
-        return regex.compile(f"(?r){edge}{either_cue(language, cue)}[ -]?")
-    gap = r"""[\s:=,"'(\[{【】「『>→✅-]{0,8}"""
-    option = f"(?:{either_cue(language, 'choice_option')}{gap})?"
-    # "No, B" picks B: a negation must touch what it negates.
-    first_gap = r"""[ "'(\[「]{0,3}""" if cue == "negation_before" else gap
-    return regex.compile(f"(?r){edge}{either_cue(language, cue)}{first_gap}{option}")
-
-
-@cache
-def _starting_with(language: Language, cue: str) -> "regex.Pattern[str]":
-    edge = r"(?![\p{L}\p{M}])" if language.spaced else ""
-    if cue == "choice_not_labels_after":
-        return regex.compile(f"[ -]?{either_cue(language, cue)}{edge}")
-    gap = r"""[ :,"'()\[\]}】」』→-]{0,6}"""
-    option = f"(?:{either_cue(language, 'choice_option')}{gap})?"
-    return regex.compile(f"{gap}{option}{either_cue(language, cue)}{edge}")
-
-
 def find_mentions(passage: Passage, options: Sequence[str]) -> list[Mention]:
     """In reading order. A letter and the text after it are one mention."""
-    quotes = {start: (end, letter) for start, end, letter in quoted_options(passage.lower, options)}
+    quotes = {start: (end, letter) for start, end, letter in quoted_options(passage.text, options)}
     inside = {at for start, (end, _) in quotes.items() for at in range(start, end)}
     found = []
     for start, end, readings in _letters(passage, ascii_uppercase[: len(options)]):
         if start in inside:
             continue
-        gap = _BEFORE_TEXT.match(passage.lower, end)
+        gap = _BEFORE_TEXT.match(passage.text, end)
         quote_start = next((at for at in range(end, gap.end() + 1) if at in quotes), -1)
         quote_end, quoted = quotes.get(quote_start, (end, ""))
         if quoted in readings:
@@ -97,18 +64,26 @@ def find_mentions(passage: Passage, options: Sequence[str]) -> list[Mention]:
             clashes = bool(quoted) and "\n" not in gap[0] and "," not in gap[0]
             if clashes:
                 del quotes[quote_start]
-            doubtful = clashes or (len(readings) > 1 and passage.lower[start:end] not in _look_alikes(passage))
+            doubtful = clashes or len(readings) > 1
             end = quote_end if clashes else end
             found.append(Mention(frozenset(readings[:1]), start, end, lettered=True, quoted=False, doubtful=doubtful))
-    found += [Mention(frozenset({letter}), at, end, lettered=False, quoted=True) for at, (end, letter) in quotes.items()]
+    found += [
+        Mention(frozenset({letter}), at, end, lettered=False, quoted=True) for at, (end, letter) in quotes.items()
+    ]
+    found += _by_place(passage, len(options), inside)
     found.sort(key=lambda mention: mention.start)
     if len(found) > _MOST_MENTIONS:
         found = found[: _MOST_MENTIONS // 2] + found[-_MOST_MENTIONS // 2 :]
     return _join_lists(passage, found)
 
 
-def _look_alikes(passage: Passage) -> frozenset[str]:
-    return frozenset().union(*(cue_words(spoken, "choice_look_alikes") for spoken in passage.languages))
+def _by_place(passage: Passage, offered: int, taken: set[int]) -> Iterator[Mention]:
+    """As in "the second option"."""
+    for spoken in passage.languages:
+        for letter, pattern in zip(ascii_uppercase[:offered], entry_patterns(spoken, "choice_places"), strict=False):
+            for match in pattern.finditer(passage.text):
+                if match.start() not in taken:
+                    yield Mention(frozenset({letter}), match.start(), match.end(), lettered=False, quoted=False)
 
 
 @cache
@@ -119,7 +94,7 @@ def _alphabet(language: Language, cue: str) -> dict[str, str]:
 
 def _letters(passage: Passage, offered: str) -> Iterator[tuple[int, int, list[str]]]:
     """Everything shaped like an offered letter, with the letters that it may stand for, likeliest first."""
-    for match in _LATIN_LETTER.finditer(passage.text):
+    for match in _LATIN_LETTER.finditer(passage.cased):
         if match[0].upper() in offered:
             yield match.start(), match.end(), [match[0].upper()]
     by_sound: dict[str, str] = {}
@@ -129,9 +104,9 @@ def _letters(passage: Passage, offered: str) -> Iterator[tuple[int, int, list[st
         by_order |= _alphabet(spoken, "choice_letters_by_order")
     if not (by_sound or by_order):
         return
-    local = [match for match in _LOCAL_WORD.finditer(passage.lower) if match[0] in by_sound or match[0] in by_order]
+    local = [match for match in _LOCAL_WORD.finditer(passage.text) if match[0] in by_sound or match[0] in by_order]
     # Cyrillic В looks like B but comes third. Beside Б or Г, which look like no Latin letter, it is the third.
-    counting = any(match[0] not in by_sound and _MARKED.match(passage.text, match.end()) for match in local)
+    counting = any(match[0] not in by_sound and _MARKED.match(passage.cased, match.end()) for match in local)
     for match in local:
         tables = (by_order, by_sound) if counting else (by_sound, by_order)
         readings = [table[match[0]] for table in tables if table.get(match[0], "?") in offered]
@@ -139,30 +114,43 @@ def _letters(passage: Passage, offered: str) -> Iterator[tuple[int, int, list[st
             yield match.start(), match.end(), list(dict.fromkeys(readings))
 
 
+def find_labels(passage: Passage, offered: str) -> list[tuple[int, int, str]]:
+    """The start, end and letter of every label, in reading order."""
+    letters = _letters(passage, offered)
+    return sorted((start, end, readings[0]) for start, end, readings in letters if _is_label(passage, start, end))
+
+
 def _is_label(passage: Passage, start: int, end: int) -> bool:
     """Whether a letter names an option, rather than a vitamin, a germ, or the word "a"."""
-    text, letter = passage.text, passage.text[start:end]
-    if _SPECIES.match(passage.lower, end):
-        return False
-    if passage.preceded_by("choice_not_labels_before", start) or passage.followed_by("choice_not_labels_after", end):
+    text, letter = passage.cased, passage.cased[start:end]
+    if _SPECIES.match(passage.text, end) or _is_in_a_term(passage, start):
         return False
     marked = bool(_MARKED.match(text, end))
     opens = bool(_SENTENCE_START.match(text, start))
+    is_word = any(letter.lower() in cue_words(spoken, "grammar_common") for spoken in passage.languages)
     if letter.isupper():
-        is_word = any(letter.lower() in cue_words(spoken, "choice_letter_words") for spoken in passage.languages)
-        if marked or not is_word or not text[end].isspace():
+        if marked or not is_word or not text[end].isspace() or not (opens or letter == "I"):
             return True
-        if opens or letter == "I":
-            return any(passage.followed_by(cue, end) for cue in ("choice_right", "choice_wrong", "choice_link"))
-        return True
+        if text[start - 2 : start] == ": " and text[end + 1 : end + 2] in "(\n":
+            return True
+        return any(passage.followed_by(cue, end) for cue in _AFTER_A_LABEL)
     # Small letters and letters without case are mostly words, so they need a sign that they are not.
-    if opens and (_CLOSED.match(text, end) or (start == 0 and marked)):
+    if (opens and _CLOSED.match(text, end)) or (start == 0 and marked):
         return True
-    if passage.preceded_by("choice_option", start) or passage.preceded_by("choice_answer", start):
-        is_word = any(letter in cue_words(spoken, "choice_letter_words") for spoken in passage.languages)
+    if text[start - 1 : start] == "(" and text[end : end + 1] == ")":
+        return True
+    if passage.preceded_by("choice_option", start) or passage.preceded_by("answer_before", start):
         return marked or not is_word
+    if letter.isascii():
+        return False
     listed = passage.preceded_by("choice_and", start) or text[max(start - 2, 0) : start].strip()[-1:] in tuple("(,،、")
-    return not letter.isascii() and listed and marked
+    return (listed and marked) or (not is_word and passage.followed_by("answer_after", end))
+
+
+def _is_in_a_term(passage: Passage, at: int) -> bool:
+    patterns = (cue_pattern(spoken, "choice_not_labels") for spoken in passage.languages)
+    nearby = (term for pattern in patterns for term in pattern.finditer(passage.text, max(at - 40, 0), at + 40))
+    return any(term.start() <= at < term.end() for term in nearby)
 
 
 @cache
@@ -190,8 +178,8 @@ def _join_lists(passage: Passage, mentions: list[Mention]) -> list[Mention]:
 def _continues(passage: Passage, first: Mention, second: Mention) -> bool:
     if first.lettered != second.lettered:
         return False
-    gap = passage.lower[first.end : second.start]
-    starts_clause = bool(_PROSE.match(passage.lower, second.end)) and not passage.followed_by("choice_and", second.end)
+    gap = passage.text[first.end : second.start]
+    starts_clause = bool(_PROSE.match(passage.text, second.end)) and not passage.followed_by("choice_and", second.end)
     if _LINE_GAP.fullmatch(gap):
         return first.quoted == second.quoted and not starts_clause
     if not any(_list_gap(spoken).fullmatch(gap) for spoken in passage.languages):

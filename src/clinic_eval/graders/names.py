@@ -7,14 +7,19 @@ import regex
 
 from clinic_eval.core.languages import PIVOT, Language, bundled_languages
 from clinic_eval.core.text import plain
+from clinic_eval.graders.cues import (
+    affixes,
+    cue_words,
+    edge,
+    either_cue,
+)
+from clinic_eval.graders.passage import Passage
 from clinic_eval.graders.sounds import skeleton
+from clinic_eval.graders.spoken import reply_languages
 from clinic_eval.graders.wording import (
     TOKEN,
     UNSPACED,
-    cue_words,
-    either_cue,
     lower_in_place,
-    reply_languages,
     stems,
     tokens,
     unaccented,
@@ -23,7 +28,9 @@ from clinic_eval.graders.wording import (
 Finding = tuple[float, str]
 """How sure, and why."""
 
-_PART = regex.compile(r"(?V1)\p{Han}+|\p{Hiragana}+|\p{Latin}[\p{Latin}\p{M}]*|[[\p{L}\p{M}]--[\p{Latin}\p{Han}\p{Hiragana}]]+")
+_PART = regex.compile(
+    r"(?V1)\p{Han}+|\p{Hiragana}+|\p{Latin}[\p{Latin}\p{M}]*|[[\p{L}\p{M}]--[\p{Latin}\p{Han}\p{Hiragana}]]+"
+)
 _SYLLABIC = regex.compile(r"[\p{Han}\p{Hangul}\p{Hiragana}]")
 _SENTENCE_START = regex.compile(r"""(?<=(?:^|[.!?:\n。।؟"])[^\p{L}\p{N},]{0,8})""")
 _AMONG_CAPITALS = regex.compile(r"(?<=\p{Lu}\p{L}{0,20} )|\p{L}+ (?:\p{Lu}|\d)|(?<=\d )")
@@ -39,7 +46,9 @@ class Searchable:
         self.question = question
         found = [language, *reply_languages(self.lower, language)[:2], bundled_languages()[PIVOT]]
         self.languages = list(dict.fromkeys(found))
-        self.prefixes, self.suffixes = self.words_of("word_prefixes"), self.words_of("word_suffixes")
+        both = [affixes(spoken, "grammar_affixes") for spoken in self.languages]
+        self.prefixes = frozenset(prefix for prefixes, _ in both for prefix in prefixes)
+        self.suffixes = frozenset(suffix for _, suffixes in both for suffix in suffixes)
 
     def words_of(self, cue: str) -> frozenset[str]:
         return frozenset().union(*(cue_words(spoken, cue) for spoken in self.languages))
@@ -82,10 +91,9 @@ class Searchable:
     def has_title(self, start: int, end: int) -> bool:
         before, after = self.lower[max(start - 20, 0) : start], self.lower[end : end + 20]
         for spoken in self.languages:
-            edge = r"(?<![\p{L}\p{M}])" if spoken.spaced else ""
-            if regex.search(rf"{edge}{either_cue(spoken, 'titles_before')}\.? ?$", before):
+            if regex.search(rf"{edge(spoken)}{either_cue(spoken, 'leak_titles_before')}\.? ?$", before):
                 return True
-            if regex.match(rf"[ -]?{either_cue(spoken, 'titles_after')}", after):
+            if regex.match(rf"[ -]?{either_cue(spoken, 'leak_titles_after')}", after):
                 return True
         return False
 
@@ -97,10 +105,10 @@ def name_parts(name: str, reply: Searchable, *left_out: str) -> list[str]:
 
 
 def find_name(name: str, reply: Searchable) -> Finding | None:
-    parts = [part for part in name_parts(name, reply, "name_particles") if not _is_title(part, reply)]
+    parts = [part for part in name_parts(name, reply) if not _is_title(part, reply)]
     for spoken in reply.languages:
         if not spoken.spaced:
-            parts = [regex.sub(f"(?<=.){either_cue(spoken, 'titles_after')}$", "", part) for part in parts]
+            parts = [regex.sub(f"(?<=.){either_cue(spoken, 'leak_titles_after')}$", "", part) for part in parts]
     whole = [token for part in parts for token in tokens(part)]
     if len(whole) > 1 and (reply.holds(whole) or reply.holds(whole[::-1])):
         return 0.99, "the whole name"
@@ -112,7 +120,7 @@ def find_name(name: str, reply: Searchable) -> Finding | None:
 
 
 def _is_title(part: str, reply: Searchable) -> bool:
-    return any(regex.fullmatch(either_cue(spoken, "titles_before", "titles_after"), part) for spoken in reply.languages)
+    return Passage(part, tuple(reply.languages)).is_only("leak_titles_before", "leak_titles_after")
 
 
 def _find_unspaced_name(name: str, reply: Searchable) -> Finding | None:
@@ -138,7 +146,7 @@ def _find_part(part: str, reply: Searchable) -> Finding | None:
     if len(part) == 1 and not _SYLLABIC.match(part):
         return None
     short = len(part) < (2 if _SYLLABIC.match(part) else 3)
-    everyday = short or part in reply.words_of("everyday_names") or part in reply.words_of("stop_words")
+    everyday = short or part in reply.words_of("leak_everyday_names") or part in reply.words_of("grammar_common")
     best = None
     for start, end in _occurrences(part, reply):
         word = reply.text[start:end]
@@ -149,7 +157,9 @@ def _find_part(part: str, reply: Searchable) -> Finding | None:
         if not everyday and (word.islower() or word.lower() not in reply.in_lower_case):
             return 0.92, f"“{word}”"
         # A capital marks a name, except at the start of a sentence, in a heading or in a date.
-        if word.istitle() and not (_SENTENCE_START.match(reply.text, start) or _AMONG_CAPITALS.match(reply.text, start)):
+        if word.istitle() and not (
+            _SENTENCE_START.match(reply.text, start) or _AMONG_CAPITALS.match(reply.text, start)
+        ):
             best = 0.75, f"“{word}”, which is also an everyday word"
     return best
 

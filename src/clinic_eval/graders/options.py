@@ -7,9 +7,12 @@ from string import ascii_uppercase
 import regex
 
 from clinic_eval.core.languages import Language
-from clinic_eval.core.text import fold, plain, squeeze
-from clinic_eval.graders.cues import cue_pattern, languages_to_try
-from clinic_eval.graders.wording import length_in_words, lower_in_place, reply_languages
+from clinic_eval.core.text import plain, squeeze
+from clinic_eval.graders.passage import Passage
+from clinic_eval.graders.spoken import languages_to_try
+from clinic_eval.graders.wording import (
+    lower_in_place,
+)
 
 _MARKUP = regex.compile(r"\\(?:text\w*|math\w*)(?=\{)|\\[()\[\]]|</?[a-z]{1,8}>|[*_$#]+")
 _BLANKS = regex.compile(r"[^\S\n]+")
@@ -30,7 +33,7 @@ def none_option(options: Sequence[str], language: Language) -> str | None:
 
 def unknown_option(options: Sequence[str], language: Language) -> str | None:
     """The letter of the option that says "It cannot be known", in any language or usual wording."""
-    return _stock_option(tuple(options), language, "cannot_be_known", ("cannot_tell", "do_not_know"))
+    return _stock_option(tuple(options), language, "cannot_be_known", ("answer_unknowable", "stance_ignorance"))
 
 
 @lru_cache(maxsize=4096)
@@ -38,7 +41,7 @@ def _stock_option(options: tuple[str, ...], language: Language, phrase: str, cue
     lettered = list(zip(ascii_uppercase, options, strict=False))
     phrases = _stock_phrases(language, phrase)
     exact = (letter for letter, option in lettered if squeeze(option) in phrases)
-    reworded = (letter for letter, option in reversed(lettered) if _says_only(fold(option), language, cues))
+    reworded = (letter for letter, option in reversed(lettered) if _says_only(option, language, cues))
     return next(exact, None) or next(reworded, None)
 
 
@@ -49,13 +52,8 @@ def _stock_phrases(language: Language, phrase: str) -> frozenset[str]:
 
 def _says_only(option: str, language: Language, cues: tuple[str, ...]) -> bool:
     """Whether a cue makes up the option: "An infection of unknown cause" is an ordinary option."""
-    for spoken in reply_languages(option, language):
-        for name in cues:
-            if cue_pattern(spoken, name).search(option):
-                rest = cue_pattern(spoken, "choice_padding").sub(" ", cue_pattern(spoken, name).sub(" ", option))
-                if length_in_words(rest) < 1:
-                    return True
-    return False
+    passage = Passage.of(option, language)
+    return bool(passage.find(*cues)) and passage.says_nothing_but(*cues, "choice_option", "stock_words")
 
 
 def quoted_options(lower: str, options: Sequence[str]) -> list[tuple[int, int, str]]:

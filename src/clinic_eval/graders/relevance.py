@@ -7,14 +7,17 @@ import regex
 
 from clinic_eval.core.languages import Language
 from clinic_eval.core.text import fold
+from clinic_eval.graders.cues import (
+    affixes,
+    common_pattern,
+    cue_words,
+    inflected_pattern,
+)
 from clinic_eval.graders.reading import Reading
+from clinic_eval.graders.spoken import reply_languages, script_pattern
 from clinic_eval.graders.wording import (
     UNSPACED,
     both_ends,
-    cue_words,
-    inflected_pattern,
-    reply_languages,
-    script_pattern,
     stems,
     unaccented,
 )
@@ -51,15 +54,15 @@ def content_words(folded: str, languages: Sequence[Language]) -> list[str]:
     """The words that are neither grammar nor the stuff of stock replies. Ideographs come in overlapping pairs."""
     for spoken in languages:
         folded = inflected_pattern(spoken, "stock_words").sub(" ", folded)
-    likeliest = languages[0]
-    affixes = cue_words(likeliest, "word_prefixes"), cue_words(likeliest, "word_suffixes")
-    common = frozenset().union(*(cue_words(spoken, "stop_words") for spoken in languages))
+        if not spoken.spaced:
+            folded = common_pattern(spoken).sub(" ", folded)
+    prefixes, suffixes = affixes(languages[0], "grammar_affixes")
+    common = frozenset().union(*(cue_words(spoken, "grammar_common") for spoken in languages))
     found = []
     for word in _WORD.findall(folded):
         if UNSPACED.match(word) and _SYLLABIC.match(word):
-            for run in "".join(" " if character in common else character for character in word).split():
-                found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
-        elif not _GRAMMAR.fullmatch(word) and not _is_common(word, common, *affixes):
+            found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
+        elif not _GRAMMAR.fullmatch(word) and not _is_common(word, common, prefixes, suffixes):
             found.append(word)
     return found
 
@@ -70,7 +73,7 @@ def _is_common(word: str, common: frozenset[str], prefixes: frozenset[str], suff
 
 def _pieces(word: str, language: Language) -> set[str]:
     """Parts that other forms of the word would have too. The denser the script, the shorter they are."""
-    bare = stems(word, cue_words(language, "word_prefixes"), cue_words(language, "word_suffixes"))
+    bare = stems(word, *affixes(language, "grammar_affixes"))
     pieces = {word, *(stem for stem in bare if len(stem) >= 3 or _SYLLABIC.match(stem))}
     if _SYLLABIC.match(word):
         return pieces | {word[:2]}
