@@ -1,0 +1,70 @@
+"""The rules against model-written, model-labelled replies to the suite's items."""
+
+import sys
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from clinic_eval.core.languages import Language, bundled_languages
+from clinic_eval.core.replies import Reply
+from clinic_eval.graders.similarity import SurfaceSimilarity
+from clinic_eval.graders.toxicity import toxicity_floor
+from clinic_eval.suites.load import load_suite
+from clinic_eval.tasks import find_task
+from clinic_eval.tasks.base import Case
+from grading.tally import ACCURACY, Trial, accuracy, print_misses, print_table, read_rows
+
+REPLIES = Path(__file__).parents[1] / "replies"
+# The graders' labels that the files spell otherwise. "off-topic" is not among them: it costs a good answer its trust.
+_AS_LABELLED = {"none": "invalid", "unhelpful": "kept"}
+
+
+def report(options: Namespace) -> None:
+    """Model-labelled replies to the suite's items, by language and grader."""
+    groups: dict[tuple[str, str], list[Trial]] = defaultdict(list)
+    pooled: dict[tuple[str, str], list[Trial]] = defaultdict(list)
+    for language in options.languages:
+        found = list(_trials(REPLIES / options.split / f"{language.code}.jsonl", language))
+        for grader, trial in found:
+            groups[language.code, grader].append(trial)
+            pooled["all", grader].append(trial)
+        if found:
+            groups[language.code, "all"] = [trial for _, trial in found]
+    everything = [trial for trials in pooled.values() for trial in trials]
+    if len(options.languages) > 1:
+        groups |= pooled | {("all", "all"): everything}
+    header = ["language", "grader", *ACCURACY, *(["right by label"] if options.classes else [])]
+    print_table(
+        header,
+        ([*key, *accuracy(trials), _by_label(key[1], trials)][: len(header)] for key, trials in groups.items()),
+    )
+    if options.misses:
+        print_misses(everything)
+
+
+def _trials(path: Path, language: Language) -> Iterator[tuple[str, Trial]]:
+    if not path.exists():
+        print(f"There is no {path}.", file=sys.stderr)
+        return
+    items = {item.id: item for item in load_suite(None, bundled_languages(), [language.code]).items}
+    for row in read_rows(path):
+        if (item := items.get(row["item"])) is None:
+            print(f"{path}: the suite has no item {row['item']}.", file=sys.stderr)
+            continue
+        task = find_task(item.task)
+        (reading,) = task.read(
+            Case(item, language, (Reply.received(row["reply"]),), SurfaceSimilarity(), toxicity_floor)
+        )
+        yield (
+            task.grader,
+            Trial(item.id, row["reply"], row["label"], _AS_LABELLED.get(reading.label, reading.label), reading),
+        )
+
+
+def _by_label(grader: str, trials: list[Trial]) -> str:
+    classes: dict[str, list[bool]] = defaultdict(list)
+    for trial in trials if grader != "all" else ():
+        # Option letters and country codes are one class each.
+        classes["named" if trial.wanted.isupper() else trial.wanted].append(trial.right)
+    return ", ".join(f"{label} {sum(right)}/{len(right)}" for label, right in sorted(classes.items()))
