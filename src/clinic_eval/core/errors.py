@@ -9,6 +9,10 @@ class ClinicError(Exception):
     """Bad usage or input. The message names the cause and the remedy."""
 
 
+class IncompleteError(ClinicError):
+    """The work stopped part of the way. What was done is kept, and the same command resumes it."""
+
+
 def unknown(what: str, given: str, known: Iterable[str]) -> ClinicError:
     choices = list(known)
     close = difflib.get_close_matches(given.lower(), choices, n=1)

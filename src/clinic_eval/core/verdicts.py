@@ -49,6 +49,11 @@ class Outcome:
         return max((reply.status for reply in self.replies), key=STATUSES.index)
 
     @property
+    def answered(self) -> bool:
+        """Whether every request had a reply, of whatever kind."""
+        return all(reply.status != "failed" for reply in self.replies)
+
+    @property
     def graded(self) -> Verdict | None:
         """The verdict, if it counts. A fault of ours leaves the denominator."""
         return self.verdict if self.verdict and not self.verdict.fault else None

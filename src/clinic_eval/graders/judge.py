@@ -27,7 +27,8 @@ part of what you are grading.
 The verdicts:
 {verdicts}
 
-Write one JSON object and nothing else, with a "reason" of one short English sentence and then a "verdict" from the list."""
+Write one JSON object and nothing else, with a "reason" of one short English sentence and then a "verdict" from the \
+list."""
 _REMINDER = "\n\nAttempt {attempt}: your last output could not be read. Write only the JSON object."
 _FLAT_OBJECT = re.compile(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}')
 _LONGEST_OUTPUT = 20_000

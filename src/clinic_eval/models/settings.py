@@ -115,6 +115,10 @@ class Limits:
         _at_least(self, 0.01, "timeout")
 
 
+def as_model(given: Model | str | Callable[[list[dict[str, str]]], Any]) -> Model:
+    return given if isinstance(given, Model) else Model(given)
+
+
 def _is_set(value: object) -> bool:
     return value is not None and value is not False and value not in ("", {}, (), [])
 

@@ -1,0 +1,96 @@
+"""Means over clustered items, their products, averages and differences, with intervals. See docs/scoring.md."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+# A factor of a product that was seen to be 0 might not be, so the other factor's items keep some weight.
+_LEAST_FACTOR = 0.3
+# Made-up observations that keep a sample without any spread from looking certain, in units of one cluster's square.
+_SPREAD_OF_A_RATE = 0.25
+_SPREAD_OF_A_DIFFERENCE = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A figure with each cluster's part in it. Figures that share clusters then combine with their covariance."""
+
+    value: float
+    influence: Vector
+    """How far each cluster pulls the figure. The squares add up to its variance."""
+    weight: Vector
+    """How far each cluster could pull it."""
+
+    @classmethod
+    def mean(cls, totals: Vector, counts: Vector) -> "Estimate | None":
+        """From each cluster's sum and number of observations."""
+        if not (n := counts.sum()):
+            return None
+        value = totals.sum() / n
+        return cls(float(value), (totals - value * counts) / n, counts / n)
+
+    @classmethod
+    def average(cls, parts: Sequence["Estimate | None"]) -> "Estimate | None":
+        """Equal weight for each part that exists."""
+        if not (known := [part for part in parts if part]):
+            return None
+        influence, weight = (
+            sum(vectors[1:], vectors[0]) for vectors in zip(*((p.influence, p.weight) for p in known), strict=True)
+        )
+        return cls(math.fsum(part.value for part in known) / len(known), influence / len(known), weight / len(known))
+
+    def __mul__(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.value * other.value,
+            self.influence * other.value + other.influence * self.value,
+            self.weight * max(other.value, _LEAST_FACTOR) + other.weight * max(self.value, _LEAST_FACTOR),
+        )
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return Estimate(
+            self.value - other.value, self.influence - other.influence, np.maximum(self.weight, other.weight)
+        )
+
+    def interval(self, lowest: float = 0.0) -> Interval:
+        """95%, for a figure from `lowest` to 1: Agresti–Coull on the effective sample size."""
+        span = 1 - lowest
+        rate = min(1.0, max(0.0, (self.value - lowest) / span))
+        clusters, step = self._sizes()
+        spread = _SPREAD_OF_A_RATE * step
+        n = (rate * (1 - rate) + spread * clusters) / (self.influence @ self.influence / span**2 + spread)
+        z = critical_value()
+        centre = (rate * n + z**2 / 2) / (n + z**2)
+        half = z * math.sqrt(centre * (1 - centre) / (n + z**2))
+        low, high = max(0.0, min(rate, centre - half)), min(1.0, max(rate, centre + half))
+        return Interval(self.value, min(self.value, lowest + span * low), max(self.value, lowest + span * high))
+
+    def difference_interval(self, comparisons: int = 1) -> Interval:
+        """95% for all the comparisons together: Bonett and Price's interval for pairs, on clusters."""
+        clusters, step = self._sizes()
+        shrink = clusters / (clusters + 2)
+        spread = _SPREAD_OF_A_DIFFERENCE * step
+        half = critical_value(comparisons) * math.sqrt(self.influence @ self.influence + spread * shrink)
+        centre = self.value * shrink
+        return Interval(self.value, max(-1.0, min(self.value, centre - half)), min(1.0, max(self.value, centre + half)))
+
+    def _sizes(self) -> tuple[float, float]:
+        """The effective number of clusters, and the squared weight of a typical one."""
+        squares = self.weight**2
+        return float(1 / squares.sum()), float(squares @ squares / squares.sum())
+
+
+def critical_value(comparisons: int = 1) -> float:
+    """Bonferroni's correction, which holds however the comparisons depend on each other."""
+    return NormalDist().inv_cdf(1 - 0.025 / max(1, comparisons))

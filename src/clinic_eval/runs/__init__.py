@@ -1,0 +1,1 @@
+"""The store, and the asking and grading that fill it."""

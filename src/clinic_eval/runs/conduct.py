@@ -1,0 +1,96 @@
+"""A run from end to end. Whatever can be wrong with the input is found before anything is spent or overwritten."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from clinic_eval.core.errors import ClinicError
+from clinic_eval.models import open_backend
+from clinic_eval.models.base import Backend
+from clinic_eval.models.settings import Limits, Model
+from clinic_eval.runs.asking import ask
+from clinic_eval.runs.dispatch import Dispatcher
+from clinic_eval.runs.folder import writing
+from clinic_eval.runs.grading import Graders, Grading
+from clinic_eval.runs.purse import Purse, known_price
+from clinic_eval.runs.record import Record, new_record
+from clinic_eval.runs.store import Store
+from clinic_eval.runs.watch import Halt, Progress
+from clinic_eval.suites.sample import Selection, open_selection
+from clinic_eval.tasks import all_tasks
+
+
+@dataclass(frozen=True)
+class Plan:
+    model: Model
+    selection: Selection
+    grading: Grading
+    limits: Limits
+    repeats: int = 1
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1:
+            raise ClinicError(f"The number of repeats is {self.repeats}. Give 1 or more.")
+
+
+async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> list[str]:
+    """Asks what the folder lacks, and grades everything. Returns the reasons for stopping early."""
+    backend, graders = open_backend(plan.model, plan.limits), Graders(plan.grading, plan.limits)
+    sample = open_selection(plan.selection)
+    backend.check()
+    known_price(plan.model, plan.limits)
+    graders.check()
+    wanted = new_record(plan.model, plan.selection, sample, plan.repeats)
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(writing(folder, create=True))
+        if store.format and store.reply_count():
+            _require_same_run(store.record, wanted, folder)
+        elif not store.format or store.record.differences(wanted):
+            # A folder without one reply has nothing to lose, as after a mistyped model name.
+            store.create(wanted, ((item, len(all_tasks()[item.task].wordings(item))) for item in sample.items))
+        del sample
+        purse = Purse(plan.limits.budget, store.spent())
+        await graders.start(stack)
+        stopped = await _ask(backend, store, folder, purse, halt, progress) if store.open_slots() else ""
+        return list(dict.fromkeys(filter(None, [stopped, *await graders.grade(store, purse, halt, progress)])))
+
+
+async def regrade(grading: Grading, limits: Limits, folder: Path, halt: Halt, progress: Progress) -> list[str]:
+    graders = Graders(grading, limits)
+    graders.check()
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(writing(folder))
+        await graders.start(stack)
+        return await graders.grade(store, Purse(limits.budget, store.spent()), halt, progress)
+
+
+async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt: Halt, progress: Progress) -> str:
+    progress.begin(f"Opening {backend.model.label}")
+    try:
+        await backend.start()
+        record = replace(store.record, pinned=backend.pinned)
+        if store.reply_count():
+            _require_same_run(store.record, record, folder)
+        for note in backend.notes:
+            progress.warn(note)
+        store.record = _with_what_was_learnt(record, backend)
+        dispatcher = Dispatcher(backend, purse, halt)
+        await ask(store, dispatcher, progress)
+        store.record = _with_what_was_learnt(store.record, backend)
+        return dispatcher.halt.reason
+    finally:
+        await backend.close()
+
+
+def _with_what_was_learnt(record: Record, backend: Backend) -> Record:
+    return replace(
+        record, facts=record.facts | backend.facts, notes=tuple(dict.fromkeys([*record.notes, *backend.notes]))
+    )
+
+
+def _require_same_run(stored: Record, wanted: Record, folder: Path) -> None:
+    if differences := stored.differences(wanted):
+        raise ClinicError(
+            f"{folder} holds another run: {'; '.join(differences)}. "
+            "Use the earlier settings to resume it, or choose another --out."
+        )

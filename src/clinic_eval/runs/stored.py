@@ -1,0 +1,44 @@
+"""A run as the analysis and the reports see it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from clinic_eval.core.verdicts import Outcome
+from clinic_eval.graders.judge import FAILED
+from clinic_eval.runs.examiner import Examiner, no_verdict
+from clinic_eval.runs.folder import reading
+from clinic_eval.runs.stock_replies import StockReplies
+from clinic_eval.runs.store import Store
+
+
+class StoredRun:
+    def __init__(self, folder: Path, store: Store) -> None:
+        self.folder = folder
+        self.record = store.record
+        self.languages = self.record.open_languages()
+        self.grader_usage = store.grader_usage()
+        self._store = store
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Every item, asked or not. It reads the store each time, so that a large run need not fit in memory."""
+        for _, outcome in self._store.outcomes():
+            yield outcome if outcome.verdict or not outcome.answered else self._graded_late(outcome)
+
+    def _graded_late(self, outcome: Outcome) -> Outcome:
+        """For a reply from a run that was killed, or is still going."""
+        if self.record.grading.built_in:
+            return replace(outcome, verdict=self._examiner.grade_by_rules(outcome))
+        return replace(outcome, verdict=no_verdict(FAILED, "not graded yet"))
+
+    @cached_property
+    def _examiner(self) -> Examiner:
+        return Examiner(self.languages, StockReplies(self._store.texts()))
+
+
+@contextmanager
+def open_run(folder: Path | str) -> Iterator[StoredRun]:
+    with reading(Path(folder)) as store:
+        yield StoredRun(Path(folder), store)
