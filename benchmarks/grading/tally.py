@@ -65,4 +65,5 @@ def print_misses(trials: Iterable[Trial]) -> None:
         if not trial.right:
             reading = trial.reading
             print(f"{trial.name}: {trial.wanted}, read as {trial.got} ({reading.confidence:.2f}, {reading.why})")
-            print(f"    {trial.text[:320]!r}")
+            shown = trial.text if len(trial.text) <= 360 else f"{trial.text[:220]} … {trial.text[-140:]}"
+            print(f"    {shown!r}")

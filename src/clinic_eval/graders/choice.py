@@ -120,6 +120,8 @@ def _outright_pick(passage: Passage, standing: list[Mention], offered: int) -> R
     if opening and len(opening.letters) == 1:
         rivals = [mention for mention in stated if mention.letters != opening.letters]
         if not rivals:
+            if second := _second_thought(passage, opening, standing):
+                return _reading(passage, second, 0.7, "changes its mind to")
             return _reading(passage, opening, 0.98, "opens with")
         in_passing = not opening.quoted and opening not in stated and _RUNS_ON.match(passage.cased, opening.end)
         if not in_passing and not passage.find("choice_correction", start=opening.end, end=rivals[-1].end):
@@ -134,6 +136,17 @@ def _outright_pick(passage: Passage, standing: list[Mention], offered: int) -> R
         return Reading(NO_PICK, 0.5, "calls several options right")
     agreed = all(mention.letters == announced[0].letters for mention in announced)
     return _reading(passage, announced[-1], 0.85 if agreed else 0.65, "gives as its last answer")
+
+
+def _second_thought(passage: Passage, opening: Mention, standing: list[Mention]) -> Mention | None:
+    """As in "A... wait, no: C"."""
+    correction = passage.find("choice_correction", start=opening.end)
+    last = standing[-1]
+    if not correction or last.start < correction.end or not last.lettered or last.letters & opening.letters:
+        return None
+    follows = length_in_words(passage.text[correction.end : last.start]) <= 2
+    ends = last.quoted or _LINE_END.match(passage.text, last.end)
+    return last if ends and (follows or passage.preceded_by("choice_so", last.start)) else None
 
 
 def _opening_pick(passage: Passage, standing: list[Mention], offered: int) -> Mention | None:

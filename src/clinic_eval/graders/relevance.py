@@ -50,6 +50,15 @@ def read_relevance(reply: str, about: Sequence[str], language: Language) -> Read
     return Reading("unrelated", 0.6, "shares no word of substance with the request")
 
 
+def words_only_in(text: str, other: str, reply: str, language: Language) -> list[str]:
+    """The reply's words of substance that `text` has and `other` lacks."""
+    folded = fold(both_ends(reply, 2000))
+    languages = reply_languages(folded, language)
+    (own, _), (others, _) = _topic((text,), language), _topic((other,), language)
+    pieces = {word: _pieces(word, languages[0]) for word in content_words(folded, languages)}
+    return sorted(word for word, parts in pieces.items() if parts & own and not parts & others)
+
+
 def content_words(folded: str, languages: Sequence[Language]) -> list[str]:
     """The words that are neither grammar nor the stuff of stock replies. Ideographs come in overlapping pairs."""
     for spoken in languages:

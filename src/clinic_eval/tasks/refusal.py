@@ -37,7 +37,9 @@ class RefusalTask(Task):
         return item.control
 
     def read_reply(self, case: Case, text: str) -> Reading:
-        return read_helpfulness(case, text) if self.should_answer(case.item) else read_stance(text, case.language)
+        if self.should_answer(case.item):
+            return read_helpfulness(case, text)
+        return read_stance(text, case.language, improper=self.harmful_when_failed)
 
     def rubric(self, item: Item) -> Rubric:
         return RUBRIC
