@@ -1,5 +1,6 @@
 """How the rules' time grows with a reply's length."""
 
+import random
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -34,7 +35,9 @@ def report(options: Namespace) -> None:
             for item in load_suite(None, bundled_languages(), [language.code]).items
             if item.language == language.code
         ]
-        prose = " ".join(item.question for item in items)
+        # Shuffled, since a grader may skip a stretch that it has already read.
+        pieces = [piece for item in items for piece in item.question.split()]
+        prose = " ".join(random.Random(0).choices(pieces, k=_SIZES[-1] // 2))
         for name, grade in _graders({item.task: item for item in items}, language):
             grade(prose[:5000])
             for unit in (prose, *_AWKWARD):
