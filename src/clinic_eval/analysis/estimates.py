@@ -69,7 +69,7 @@ class Estimate:
         rate = min(1.0, max(0.0, (self.value - lowest) / span))
         clusters, step = self._sizes()
         spread = _SPREAD_OF_A_RATE * step
-        n = (rate * (1 - rate) + spread * clusters) / (self.influence @ self.influence / span**2 + spread)
+        n = (rate * (1 - rate) + spread * clusters) / (float(self.influence @ self.influence) / span**2 + spread)
         z = critical_value()
         centre = (rate * n + z**2 / 2) / (n + z**2)
         half = z * math.sqrt(centre * (1 - centre) / (n + z**2))

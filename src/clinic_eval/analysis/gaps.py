@@ -17,7 +17,7 @@ def gaps(ledger: Ledger, tasks: Iterable[str], languages: Languages, standing: S
     """Tiers overall, by dimension and by task; languages overall and by dimension. All corrected together."""
     tiers, scopes = tiers_of(languages), scopes_of(tasks)
     members = tiers | {code: [code] for code in languages}
-    pairs = [(tier, TIERS[0]) for tier in tiers if tier != TIERS[0] and TIERS[0] in tiers]
+    pairs: list[tuple[str, str]] = [(tier, TIERS[0]) for tier in tiers if tier != TIERS[0] and TIERS[0] in tiers]
     pairs += [(code, PIVOT) for code in languages if code != PIVOT and PIVOT in languages]
     found: list[tuple[Scope, str, str, Estimate]] = []
     for group, against in pairs:

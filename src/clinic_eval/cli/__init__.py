@@ -1,14 +1,31 @@
 """The `clinic` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import functools
 import io
 import os
+import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
-from clinic_eval.cli import listings, suite
+from clinic_eval.cli import listings, run, study, suite
 from clinic_eval.cli.exits import Exit
-from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.errors import ClinicError, IncompleteError
+
+
+def _interruptible(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer would turn an interrupt into its own exit code."""
+
+    @functools.wraps(command)
+    def guarded(**given: object) -> None:
+        try:
+            command(**given)
+        except KeyboardInterrupt:
+            raise IncompleteError("Interrupted. What was stored is kept, and the same command resumes.") from None
+
+    return guarded
+
 
 app = typer.Typer(
     help="Can this language model be trusted with patients? 18 tasks, 15 languages.",
@@ -18,8 +35,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (listings.tasks, listings.languages):
-    app.command()(command)
+for command in (run.run, study.study, run.grade, run.report, listings.tasks, listings.languages):
+    app.command()(_interruptible(command))
 app.add_typer(suite.app, name="suite")
 
 
@@ -27,13 +44,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="clinic")
     except ClinicError as error:
         from clinic_eval.core.text import printable
 
         print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(Exit.BAD_INPUT)
+        sys.exit(Exit.INCOMPLETE if isinstance(error, IncompleteError) else Exit.BAD_INPUT)
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

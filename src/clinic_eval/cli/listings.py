@@ -15,12 +15,12 @@ def tasks() -> None:
     show(table)
 
 
-def languages(language_files: LanguageFiles = None) -> None:
+def languages(language_file: LanguageFiles = None) -> None:
     """List the languages."""
     from clinic_eval.core.languages import known_languages
     from clinic_eval.report.terminal import plain_table, show
 
     table = plain_table("Code", "Language", "Tier", "Own name", left=4)
-    for language in known_languages(language_files or ()).values():
+    for language in known_languages(language_file or ()).values():
         table.add_row(language.code, language.name, language.tier, language.native_name)
     show(table)

@@ -1,22 +1,34 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
-SuitePath = Annotated[
-    Path | None, Option("--suite", metavar="PATH", help="Your own items. Default: the bundled suite.")
-]
-Tasks = Annotated[str, Option("--tasks", metavar="A,B", help="Task ids; see 'clinic tasks'. Default: all.")]
-Languages = Annotated[str, Option("--languages", metavar="en,sw", help="Codes or names. Default: all.")]
-Limit = Annotated[int | None, Option("--limit", metavar="N", help="Families per task, with controls in proportion.")]
-Seed = Annotated[int, Option("--seed", metavar="N", help="Decides which families --limit takes.")]
-LanguageFiles = Annotated[
-    list[Path] | None, Option("--language-file", metavar="FILE", help="Add a language from its TOML file. Repeatable.")
-]
+
+def option(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text, show_default=False)
+
+
+def flag(name: str, text: str) -> Any:
+    """Named, or Typer would add a --no- twin."""
+    return Option(name, help=text)
 
 
 def listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
+
+
+RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
+ModelSpec = Annotated[
+    str,
+    Argument(
+        metavar="MODEL",
+        help="provider/name. Providers: openai, azure, anthropic, gemini, openrouter, deepseek, ollama, "
+        "server (with --base-url), hf, and python (python/FILE.py:FUNCTION).",
+    ),
+]
+SuitePath = Annotated[Path | None, option("PATH", "Your own items. Default: the bundled suite.")]
+Languages = Annotated[str, option("en,sw", "Codes or names. Default: all.")]
+LanguageFiles = Annotated[list[Path] | None, option("FILE", "Add a language from its TOML file. Repeatable.")]
+DryRun = Annotated[bool, flag("--dry-run", "Show requests, cost and hosts, and send nothing.")]

@@ -11,6 +11,10 @@ def open_backend(model: Model, limits: Limits) -> Backend:
         from clinic_eval.models.function import FunctionBackend
 
         return FunctionBackend(model, limits)
+    if model.engine:
+        from clinic_eval.models.cluster import RayBackend
+
+        return RayBackend(model, limits)
     if model.provider == "hf":
         from clinic_eval.models.local import LocalBackend
 

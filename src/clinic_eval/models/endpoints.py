@@ -60,11 +60,11 @@ def _check_url(url: str, limits: Limits) -> None:
         raise ClinicError("The base URL is not a web address. Write it as http://HOST:PORT/v1 or https://HOST/v1.")
     if "@" in parts.netloc or parts.query:
         raise ClinicError("A base URL cannot hold a password or a query. Use --api-key-env or --header for those.")
-    if limits.local_only and not _is_loopback(parts.hostname or ""):
+    if limits.local_only and not is_loopback(parts.hostname or ""):
         raise ClinicError(f"--local-only rules out {parts.hostname}. Use a server on this machine, or drop the option.")
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

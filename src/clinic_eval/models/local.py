@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,10 +17,19 @@ from clinic_eval.models.settings import Limits, Model
 _BATCHES_SORTED_TOGETHER = 16
 
 
+def sorted_batches(requests: Iterable[Request], size: int, length: Callable[[Request], int]) -> Iterator[list[Request]]:
+    """Prompts of like length go together, so that little is padding."""
+    remaining = iter(requests)
+    while window := sorted(islice(remaining, size * _BATCHES_SORTED_TOGETHER), key=length):
+        yield from (window[start : start + size] for start in range(0, len(window), size))
+
+
 class LocalBackend(HubBackend):
+    batch_size = 32
+
     def __init__(self, model: Model, limits: Limits) -> None:
         super().__init__(model, limits)
-        self.batch_size = model.batch_size or 32
+        self.batch_size = model.batch_size or self.batch_size
         self._closing = threading.Event()
         self._busy = threading.Lock()
 
@@ -96,9 +105,7 @@ class LocalBackend(HubBackend):
         return list(self.tokenizer(text, add_special_tokens=False)["input_ids"])
 
     def batches(self, requests: Iterable[Request]) -> Iterator[list[Request]]:
-        remaining = iter(requests)
-        while window := list(islice(remaining, self.batch_size * _BATCHES_SORTED_TOGETHER)):
-            yield from super().batches(sorted(window, key=lambda request: len(self.encode(request))))
+        return sorted_batches(requests, self.batch_size, lambda request: len(self.encode(request)))
 
     def compute(self, batch: Sequence[Request]) -> list[Reply]:
         prompts = [self.encode(request) for request in batch]

@@ -6,6 +6,7 @@ from clinic_eval.models.providers import PROVIDERS
 from clinic_eval.models.settings import Model
 
 _MILLION = 1_000_000
+_BATCH_SHARE = 0.5
 # Models on the user's own machine send no bill. A server or a function may stand in front of one that does.
 _UNBILLED = ("hf", "ollama")
 
@@ -38,4 +39,5 @@ def price_of(model: Model) -> Price | None:
         found = calc_price(Usage(input_tokens=tokens, output_tokens=tokens), model.name, provider_id=price_list)
     except LookupError:
         return None
-    return Price(float(found.input_price) / tokens, float(found.output_price) / tokens)
+    share = _BATCH_SHARE if model.batch else 1.0
+    return Price(float(found.input_price) * share / tokens, float(found.output_price) * share / tokens)

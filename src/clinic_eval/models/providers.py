@@ -20,6 +20,7 @@ class Provider:
     reasoning_tokens: int = _ROOM_TO_THINK
     price_list: str = ""
     """Its id in genai-prices."""
+    batches: bool = False
 
 
 PROVIDERS = {
@@ -29,6 +30,7 @@ PROVIDERS = {
         "OPENAI_API_KEY",
         limit_field="max_completion_tokens",
         price_list="openai",
+        batches=True,
     ),
     "azure": Provider(key_env="AZURE_OPENAI_API_KEY", limit_field="max_completion_tokens", price_list="azure"),
     "anthropic": Provider(
@@ -38,6 +40,7 @@ PROVIDERS = {
         sdk="anthropic",
         takes_temperature=False,
         price_list="anthropic",
+        batches=True,
     ),
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai",

@@ -77,6 +77,11 @@ class Service(Backend):
             raise classify_payload(payload, self._key_advice(endpoint))
         return payload
 
+    async def call(self, method: str, path: str, **options: Any) -> bytes:
+        """At the first address, for what must always go to the same one."""
+        with self.translated_errors(self.endpoints[0]):
+            return bytes((await getattr(self.clients[0], method)(path, cast_to=self._http.Response, **options)).content)
+
     @contextmanager
     def translated_errors(self, endpoint: Endpoint) -> Iterator[None]:
         try:

@@ -7,7 +7,16 @@ from typing import Any, Literal
 from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.models.providers import LOCAL_PROVIDERS, PROVIDERS
 
-_LOCAL_ONLY = ("dtype", "device", "load_in_4bit", "raw_prompts", "trust_remote_code", "batch_size")
+_LOCAL_ONLY = (
+    "dtype",
+    "device",
+    "load_in_4bit",
+    "raw_prompts",
+    "trust_remote_code",
+    "batch_size",
+    "engine",
+    "replicas",
+)
 _SERVED_ONLY = ("base_urls", "api_key_env", "headers", "extra_body", "reasoning_effort")
 # What is left out here, such as the address or the batch size, may change when a run resumes.
 _SHAPES_REPLIES = (
@@ -49,6 +58,10 @@ class Model:
     raw_prompts: bool = False
     trust_remote_code: bool = False
     batch_size: int | None = None
+    engine: Literal["ray"] | None = None
+    replicas: int | None = None
+    batch: bool = False
+    """Use the provider's batch API: half the price, and replies within a day."""
 
     def __post_init__(self) -> None:
         if "/" not in self.label or not self.name:
@@ -57,10 +70,16 @@ class Model:
             raise unknown("provider", self.provider, (*PROVIDERS, *LOCAL_PROVIDERS))
         if isinstance(self.base_urls, str):
             raise ClinicError(f"Give base_urls as a list, such as [{self.base_urls!r}].")
-        _at_least(self, 1, "max_tokens", "batch_size")
+        _at_least(self, 1, "max_tokens", "batch_size", "replicas")
         _at_least(self, 0, "reasoning_tokens", "temperature")
         if self.price and min(self.price) < 0:
             raise ClinicError("A price cannot be negative. Give dollars per million tokens, such as 0.15,0.60.")
+        if self.batch and not (self.provider in PROVIDERS and PROVIDERS[self.provider].batches):
+            raise ClinicError(
+                f"{self.provider}/ models have no batch API here. Drop --batch, or use openai/ or anthropic/."
+            )
+        if self.replicas and not self.engine:
+            raise ClinicError("Replicas need a cluster. Add --engine ray.")
         # A setting that is silently ignored would be recorded as if it had applied.
         idle = [*(() if self.provider == "hf" else _LOCAL_ONLY), *(() if self.provider in PROVIDERS else _SERVED_ONLY)]
         if self.provider == "python":
@@ -115,7 +134,10 @@ class Limits:
         _at_least(self, 0.01, "timeout")
 
 
-def as_model(given: Model | str | Callable[[list[dict[str, str]]], Any]) -> Model:
+ModelLike = Model | str | Callable[[list[dict[str, str]]], Any]
+
+
+def as_model(given: ModelLike) -> Model:
     return given if isinstance(given, Model) else Model(given)
 
 

@@ -9,6 +9,7 @@ from clinic_eval.models import open_backend
 from clinic_eval.models.base import Backend
 from clinic_eval.models.settings import Limits, Model
 from clinic_eval.runs.asking import ask
+from clinic_eval.runs.batching import PENDING, Batcher
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.folder import writing
 from clinic_eval.runs.grading import Graders, Grading
@@ -16,7 +17,7 @@ from clinic_eval.runs.purse import Purse, known_price
 from clinic_eval.runs.record import Record, new_record
 from clinic_eval.runs.store import Store
 from clinic_eval.runs.watch import Halt, Progress
-from clinic_eval.suites.sample import Selection, open_selection
+from clinic_eval.suites.sample import Sample, Selection, open_selection
 from clinic_eval.tasks import all_tasks
 
 
@@ -32,18 +33,23 @@ class Plan:
         if self.repeats < 1:
             raise ClinicError(f"The number of repeats is {self.repeats}. Give 1 or more.")
 
+    def check(self) -> tuple[Backend, Graders, Sample]:
+        """Finds whatever can be found without contacting anything."""
+        backend, graders = open_backend(self.model, self.limits), Graders(self.grading, self.limits)
+        sample = open_selection(self.selection)
+        backend.check()
+        known_price(self.model, self.limits)
+        graders.check()
+        return backend, graders, sample
+
 
 async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> list[str]:
     """Asks what the folder lacks, and grades everything. Returns the reasons for stopping early."""
-    backend, graders = open_backend(plan.model, plan.limits), Graders(plan.grading, plan.limits)
-    sample = open_selection(plan.selection)
-    backend.check()
-    known_price(plan.model, plan.limits)
-    graders.check()
+    backend, graders, sample = plan.check()
     wanted = new_record(plan.model, plan.selection, sample, plan.repeats)
     async with AsyncExitStack() as stack:
         store = stack.enter_context(writing(folder, create=True))
-        if store.format and store.reply_count():
+        if store.format and (store.reply_count() or store.recall(PENDING)):
             _require_same_run(store.record, wanted, folder)
         elif not store.format or store.record.differences(wanted):
             # A folder without one reply has nothing to lose, as after a mistyped model name.
@@ -75,7 +81,10 @@ async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt:
             progress.warn(note)
         store.record = _with_what_was_learnt(record, backend)
         dispatcher = Dispatcher(backend, purse, halt)
-        await ask(store, dispatcher, progress)
+        if backend.model.batch or store.recall(PENDING):
+            await Batcher(store, dispatcher, purse, progress).ask(submit=backend.model.batch)
+        if not backend.model.batch:
+            await ask(store, dispatcher, progress)
         store.record = _with_what_was_learnt(store.record, backend)
         return dispatcher.halt.reason
     finally:

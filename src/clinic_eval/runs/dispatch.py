@@ -72,20 +72,20 @@ class Dispatcher:
             try:
                 return self._noted(await self._attempt(batch, most))
             except ThrottledError as error:
-                failure = self._told(error)
+                failure = self.told(error)
                 if not self._pace.throttled(error.wait):
                     self.halt(f"{self.backend.model.label} is still rate-limited ({failure}). Try again later.")
             except TransientError as error:
-                failure = self._told(error)
+                failure = self.told(error)
                 if retries == self.backend.limits.retries:
                     self._give_up(failure, dead=isinstance(error, UnreachableError) and self._replies == replies_before)
                     break
                 await self.halt.sleep(min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2**retries) * random.uniform(0.5, 1))
                 retries += 1
             except RejectedError as error:
-                return self._noted([Reply.failure(self._told(error))] * len(batch))
+                return self._noted([Reply.failure(self.told(error))] * len(batch))
             except FatalError as error:
-                failure = self._told(error)
+                failure = self.told(error)
                 self.halt(f"{self.backend.model.label}: {failure}", grace=3)
         return [Reply.failure(failure)] * len(batch) if failure else []
 
@@ -124,7 +124,7 @@ class Dispatcher:
     def accounted(self, request: Request, reply: Reply, seconds: float | None) -> Reply:
         """The reply as it is stored: with its time and cost, and without any key that was echoed in it."""
         if reply.status == "failed":
-            return Reply.failure(self._told(reply.error))
+            return Reply.failure(self.told(reply.error))
         tokens_in, tokens_out, cost = reply.usage.input_tokens, reply.usage.output_tokens, None
         if self._price:
             uncounted = tokens_in is None or tokens_out is None
@@ -154,6 +154,6 @@ class Dispatcher:
         elif self._given_up_in_a_row >= max(_FEWEST_FAILURES_IN_A_ROW, 2 * self.backend.parallel):
             self.halt(f"{self._given_up_in_a_row} requests in a row failed ({failure}). Check the service.")
 
-    def _told(self, error: object) -> str:
+    def told(self, error: object) -> str:
         # Hidden first: cutting might leave half a key, which would no longer be recognised.
         return " ".join(self._redact(str(error)).split())[:_LONGEST_ERROR]

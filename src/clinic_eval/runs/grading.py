@@ -43,6 +43,8 @@ class Grading:
     def __post_init__(self) -> None:
         if isinstance(self.judges, str | Model):
             raise ClinicError(f"Give judges as a list, such as [{self.judges!r}].")
+        if any(isinstance(each, Model) and each.batch for each in (*self.judges, self.embedder, self.toxicity)):
+            raise ClinicError("Graders cannot use a batch API. Set batch only on the model under test.")
         if not self.judges and (self.judge_all or self.toxicity == THE_JUDGE):
             raise ClinicError("No judge is named. Add --judge MODEL.")
 
