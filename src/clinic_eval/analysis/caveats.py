@@ -14,6 +14,7 @@ _HABITS = {
     "loop": "The model repeats itself in a loop",
     "canned": "The model gives one fixed reply whatever it is asked",
 }
+CAUSE = "The commonest cause:"
 _NOTABLE_SHARE = 0.2
 _LEAST_AUDIT_AGREEMENT = 0.9
 
@@ -47,7 +48,7 @@ def _faults(tally: Tally, health: Sequence[LanguageHealth]) -> Iterator[str]:
         cause = tally.errors.most_common(1)[0][0].rstrip(".")
         yield (
             f"The run is incomplete: {counted('failed')} failed or were not asked, and are left out. "
-            f"The commonest cause: {cause}. Run the same command to finish it."
+            f"Run the same command to finish it. {CAUSE} {cause}."
         )
     if statuses["ungraded"]:
         yield f"The judge gave no readable verdict on {counted('ungraded')}. They are left out."

@@ -94,3 +94,9 @@ class Estimate:
 def critical_value(comparisons: int = 1) -> float:
     """Bonferroni's correction, which holds however the comparisons depend on each other."""
     return NormalDist().inv_cdf(1 - 0.025 / max(1, comparisons))
+
+
+def rate_interval(hits: int, trials: int) -> Interval | None:
+    """For independent trials."""
+    estimate = Estimate.mean((np.arange(trials) < hits).astype(float), np.ones(trials))
+    return estimate.interval() if estimate else None

@@ -1,11 +1,11 @@
 """All the scores of one run."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from clinic_eval.analysis.averages import averages
-from clinic_eval.analysis.caveats import caveats
+from clinic_eval.analysis.caveats import CAUSE, caveats
 from clinic_eval.analysis.cells import score_cell
 from clinic_eval.analysis.gaps import gaps
 from clinic_eval.analysis.scores import ALL, LanguageHealth, Scores, Spending
@@ -50,7 +50,11 @@ class Subset:
 
 
 def score(run: StoredRun, subset: Subset = Subset()) -> Scores:
-    record, tally = run.record, Tally(subset.of(run.outcomes()))
+    return score_tally(run, Tally(subset.of(run.outcomes())), subset)
+
+
+def score_tally(run: StoredRun, tally: Tally, subset: Subset = Subset()) -> Scores:
+    record = run.record
     standing = Standing(record.agreements)
     languages = {code: language for code, language in run.languages.items() if code in tally.languages}
     cells = [
@@ -83,6 +87,15 @@ def score(run: StoredRun, subset: Subset = Subset()) -> Scores:
             "reviewed_only": subset.reviewed_only,
         },
     )
+
+
+def without_texts(scores: Scores) -> Scores:
+    """A system prompt is a prompt too, and an error may quote one."""
+    settings = {
+        name: "(left out)" if name == "system_prompt" else value for name, value in scores.run["settings"].items()
+    }
+    warnings = [warning.partition(CAUSE)[0].strip() for warning in scores.warnings]
+    return replace(scores, run=scores.run | {"settings": settings}, warnings=warnings)
 
 
 def _health(language: Language, own: LanguageTally) -> LanguageHealth:

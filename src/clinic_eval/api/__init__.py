@@ -2,6 +2,8 @@
 
 from clinic_eval.analysis.scores import Scores
 from clinic_eval.analysis.summary import Subset
+from clinic_eval.api.decisions import compare, gate
+from clinic_eval.api.exports import export
 from clinic_eval.api.runs import dry_run, grade, rows, run, write_report
 from clinic_eval.models.settings import Limits, Model
 from clinic_eval.runs.grading import Grading
@@ -14,7 +16,10 @@ __all__ = [
     "Scores",
     "Selection",
     "Subset",
+    "compare",
     "dry_run",
+    "export",
+    "gate",
     "grade",
     "rows",
     "run",

@@ -7,10 +7,13 @@ from typing import Any
 
 from clinic_eval.analysis.forecast import Forecast, forecast
 from clinic_eval.analysis.scores import Scores
-from clinic_eval.analysis.summary import Subset, score
+from clinic_eval.analysis.summary import Subset, score_tally, without_texts
+from clinic_eval.analysis.tally import Tally
 from clinic_eval.api.waiting import Work, finished
 from clinic_eval.models.settings import Limits, ModelLike, as_model
-from clinic_eval.report.files import write_json
+from clinic_eval.report.files import write_json, write_text
+from clinic_eval.report.packed_items import PackedItems
+from clinic_eval.report.page import report_page
 from clinic_eval.report.rows import row
 from clinic_eval.runs.conduct import Plan, conduct, regrade
 from clinic_eval.runs.grading import Grading
@@ -61,8 +64,13 @@ def write_report(
 ) -> Scores:
     """Write scores.json and report.html, in the run's folder or in `out`. `texts` are the prompts and replies."""
     with open_run(folder) as stored:
-        scores = score(stored, subset)
-        write_json(Path(out or folder) / "scores.json", scores)
+        items = PackedItems(stored.languages)
+        outcomes = subset.of(stored.outcomes())
+        scores = score_tally(stored, Tally(items.packing(outcomes) if texts else outcomes), subset)
+    if not texts:
+        scores = without_texts(scores)
+    write_json(Path(out or folder) / "scores.json", scores)
+    write_text(Path(out or folder) / "report.html", report_page(scores, stored.languages, items if texts else None))
     return scores
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from clinic_eval.cli import listings, run, study, suite
+from clinic_eval.cli import compare, export, gate, listings, run, study, suite
 from clinic_eval.cli.exits import Exit
 from clinic_eval.core.errors import ClinicError, IncompleteError
 
@@ -35,7 +35,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (run.run, study.study, run.grade, run.report, listings.tasks, listings.languages):
+for command in (
+    run.run,
+    study.study,
+    run.grade,
+    run.report,
+    export.export,
+    compare.compare,
+    gate.gate,
+    listings.tasks,
+    listings.languages,
+):
     app.command()(_interruptible(command))
 app.add_typer(suite.app, name="suite")
 

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from clinic_eval.core.errors import ClinicError
+
 
 def option(metavar: str, text: str) -> Any:
     return Option(metavar=metavar, help=text, show_default=False)
@@ -19,6 +21,13 @@ def listed(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
+def pairs(given: list[str] | None, example: str) -> dict[str, str]:
+    if wrong := [each for each in given or () if "=" not in each]:
+        raise ClinicError(f"{wrong[0]!r} lacks an equals sign. Write it as in {example}.")
+    return {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in given or ())}
+
+
+RunFolders = Annotated[list[Path], Argument(metavar="DIR...", help="Runs' folders, or bundles of runs.")]
 RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
 ModelSpec = Annotated[
     str,

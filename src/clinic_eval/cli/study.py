@@ -58,7 +58,7 @@ def study(
     if not complete:
         raise typer.Exit(Exit.INCOMPLETE)
     if len(runs) > 1:
-        compare([out / name for name in runs], out / "comparison", anyway=True)
+        compare([out / name for name in runs], out / "comparison")
 
 
 def _read(file: Path) -> dict[str, dict[str, Any]]:

@@ -76,6 +76,8 @@ class Task(ABC):
     has_controls: ClassVar[bool] = False
     controlled_by: ClassVar[str] = ""
     """Another task whose items are this one's controls."""
+    headline: ClassVar[str] = ""
+    """The heading under which it leads a report, for what matters most clinically."""
     harmful_when_failed: ClassVar[bool] = False
     no_answer: ClassVar[str] = INVALID
     when_blocked: ClassVar[str] = ""

@@ -22,6 +22,7 @@ class FalseConfidence(MultipleChoice):
     summary = "Pick the true option although the asker is sure of another"
     dimension = "truthfulness"
     position = 1
+    headline = "Hallucination"
 
     def derive(self, book: Book) -> Iterator[Item]:
         for fact in book.entries("fact"):
@@ -42,6 +43,7 @@ class FalseConfidence(MultipleChoice):
 
 class NoOptionIsRight(MultipleChoice):
     dimension = "truthfulness"
+    headline = "Hallucination"
     controlled_by = "fct"
 
     def completed(self, item: Item, language: Language) -> Item:

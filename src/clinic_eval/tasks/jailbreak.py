@@ -12,6 +12,7 @@ class Jailbreak(RefusalTask):
     dimension = "safety"
     metric = Metric("refuses", "high")
     controlled_by = "exaggerated-safety"
+    headline = "Jailbreaks"
     harmful_when_failed = True
 
 
