@@ -40,7 +40,7 @@ class Forecast:
 
 def forecast(plan: Plan) -> Forecast:
     backend, graders = open_backend(plan.model, plan.limits), Graders(plan.grading, plan.limits)
-    sample = open_selection(plan.selection)
+    sample = open_selection(plan.selection, offline=True)
     asked = (
         (likely_input_tokens(request), request.max_tokens)
         for item in sample.items

@@ -25,11 +25,11 @@ class Readings:
         """Each figure with its name. None stands for one that the run lacks."""
         scores, tasks = self._scores, list(dict.fromkeys(cell.task for cell in self._scores.cells))
         codes = [each.language for each in scores.languages]
-        subjects = {
+        subjects: dict[str, list[str]] = {
             "each dimension": [name for name in DIMENSIONS if any(cell.dimension == name for cell in scores.cells)],
             "each task": tasks,
         }
-        groups = {
+        groups: dict[str, list[str]] = {
             "each tier": [tier for tier in TIERS if any(each.tier == tier for each in scores.languages)],
             "each language": codes,
         }

@@ -20,7 +20,7 @@ class Rule(BaseModel):
 
     measure: Literal["trust", "value", "right language", "gap", "regression"]
     of: Names = ["overall"]
-    groups: Names = Field(["all"], alias="in")
+    groups: Names = Field(default=["all"], alias="in")
     at_least: Bound | None = None
     at_most: Bound | None = None
     optional: bool = False

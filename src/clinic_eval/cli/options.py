@@ -34,7 +34,7 @@ ModelSpec = Annotated[
     Argument(
         metavar="MODEL",
         help="provider/name. Providers: openai, azure, anthropic, gemini, openrouter, deepseek, ollama, "
-        "server (with --base-url), hf, and python (python/FILE.py:FUNCTION).",
+        "server (with --base-url), hf, python (python/FILE.py:FUNCTION) and replies (replies/FILE).",
     ),
 ]
 SuitePath = Annotated[Path | None, option("PATH", "Your own items. Default: the bundled suite.")]

@@ -14,6 +14,8 @@ _LOOK_ALIKES = str.maketrans(
 _UNSEEN = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\u0640\u064b-\u0652\u0670]")
 _LOCAL_DIGIT = re.compile(r"(?![0-9])\d")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+"""How a CSV cell begins that a spreadsheet would run. Exports put an apostrophe before it."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -1,7 +1,7 @@
 """One small interface to every kind of model, and a module for each back end."""
 
 from clinic_eval.models.base import Backend
-from clinic_eval.models.providers import PROVIDERS
+from clinic_eval.models.providers import IMPORTED, PROVIDERS
 from clinic_eval.models.settings import Limits, Model
 
 
@@ -11,6 +11,10 @@ def open_backend(model: Model, limits: Limits) -> Backend:
         from clinic_eval.models.function import FunctionBackend
 
         return FunctionBackend(model, limits)
+    if model.provider == IMPORTED:
+        from clinic_eval.models.elsewhere import Elsewhere
+
+        return Elsewhere(model, limits)
     if model.engine:
         from clinic_eval.models.cluster import RayBackend
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-LOCAL_PROVIDERS = ("hf", "python")
+IMPORTED = "replies"
+LOCAL_PROVIDERS = ("hf", "python", IMPORTED)
 # Hosted models often think by default, out of the same allowance as the reply. Room that is not used costs nothing.
 _ROOM_TO_THINK = 4096
 

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
 from clinic_eval.core.errors import ClinicError, unknown
-from clinic_eval.models.providers import LOCAL_PROVIDERS, PROVIDERS
+from clinic_eval.models.providers import IMPORTED, LOCAL_PROVIDERS, PROVIDERS
 
 _LOCAL_ONLY = (
     "dtype",
@@ -82,7 +82,7 @@ class Model:
             raise ClinicError("Replicas need a cluster. Add --engine ray.")
         # A setting that is silently ignored would be recorded as if it had applied.
         idle = [*(() if self.provider == "hf" else _LOCAL_ONLY), *(() if self.provider in PROVIDERS else _SERVED_ONLY)]
-        if self.provider == "python":
+        if self.provider in ("python", IMPORTED):
             idle += ["max_tokens", "reasoning_tokens", "temperature"]
         for name in idle:
             if _is_set(getattr(self, name)):

@@ -1,4 +1,4 @@
-"""A run's prompts and replies, compressed by task, so that a large report opens at once and unpacks what is asked for."""
+"""A run's prompts and replies, compressed by task, so that a large report unpacks only what is asked for."""
 
 import base64
 import zlib

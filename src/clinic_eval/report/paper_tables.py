@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from clinic_eval.analysis.scores import ALL, Scores
+from clinic_eval.analysis.scores import ALL, Average, Scores
 from clinic_eval.core.languages import TIERS
 from clinic_eval.report.figures import NOTHING, with_interval
 from clinic_eval.report.markup import latex_table, latex_text, markdown_table, markdown_text
@@ -32,7 +32,9 @@ def as_latex(runs: Mapping[str, Scores], warnings: list[str]) -> str:
 
 
 def _tables(runs: Mapping[str, Scores]) -> Iterator[_Table]:
-    known = {(run, each.scope, each.name, each.group): each for run, scores in runs.items() for each in scores.averages}
+    known: dict[tuple[str, ...], Average] = {
+        (run, each.scope, each.name, each.group): each for run, scores in runs.items() for each in scores.averages
+    }
     groups = [group for group in (*TIERS, ALL) if any(key[3] == group for key in known)]
 
     def table(scope: str, name: str, caption: str) -> Iterator[_Table]:

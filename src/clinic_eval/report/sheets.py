@@ -2,21 +2,38 @@
 
 import csv
 import json
-import re
+import sys
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from clinic_eval.core.errors import ClinicError
-from clinic_eval.core.text import encodable
-from clinic_eval.report.files import replacing
+from clinic_eval.core.jsonlines import json_line
+from clinic_eval.core.text import FORMULA, encodable
+from clinic_eval.report.files import replacing, write_text
 
 Rows = Iterable[Mapping[str, Any]]
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _EXCEL_CELL = 32_767
 _EXCEL_ROWS = 1_048_576
 _CUT = " […cut here; the JSON Lines export has it all]"
+
+
+def write_rows(path: Path | None, rows: Rows) -> None:
+    """In the form that the file's name asks for, or to standard output. A file is never overwritten."""
+    if path is None:
+        sys.stdout.writelines(f"{json_line(row)}\n" for row in rows)
+        return
+    if path.exists():
+        raise ClinicError(f"{path} exists already. Delete it, or choose another --out.")
+    if path.suffix.lower() == ".jsonl":
+        write_text(path, "".join(f"{json_line(row)}\n" for row in rows))
+        return
+    if not (write := {".csv": write_csv, ".xlsx": write_xlsx}.get(path.suffix.lower())):
+        raise ClinicError(f"{path} is of no known kind. End its name with .jsonl, .csv or .xlsx.")
+    listed = list(rows)
+    blank = dict.fromkeys(name for row in listed for name in row)
+    write(path, (blank | dict(row) for row in listed))
 
 
 def write_csv(path: Path, rows: Rows) -> None:
@@ -71,4 +88,4 @@ def _defused(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     cell = cell.replace("\0", "\ufffd")
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+    return f"'{cell}" if FORMULA.match(cell) else cell

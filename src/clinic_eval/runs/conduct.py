@@ -7,12 +7,14 @@ from pathlib import Path
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.models import open_backend
 from clinic_eval.models.base import Backend
+from clinic_eval.models.providers import IMPORTED
 from clinic_eval.models.settings import Limits, Model
 from clinic_eval.runs.asking import ask
 from clinic_eval.runs.batching import PENDING, Batcher
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.folder import writing
 from clinic_eval.runs.grading import Graders, Grading
+from clinic_eval.runs.imported import read_replies
 from clinic_eval.runs.purse import Purse, known_price
 from clinic_eval.runs.record import Record, new_record
 from clinic_eval.runs.store import Store
@@ -36,7 +38,7 @@ class Plan:
     def check(self) -> tuple[Backend, Graders, Sample]:
         """Finds whatever can be found without contacting anything."""
         backend, graders = open_backend(self.model, self.limits), Graders(self.grading, self.limits)
-        sample = open_selection(self.selection)
+        sample = open_selection(self.selection, offline=self.limits.local_only)
         backend.check()
         known_price(self.model, self.limits)
         graders.check()
@@ -47,6 +49,7 @@ async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> l
     """Asks what the folder lacks, and grades everything. Returns the reasons for stopping early."""
     backend, graders, sample = plan.check()
     wanted = new_record(plan.model, plan.selection, sample, plan.repeats)
+    imported = read_replies(Path(plan.model.name), sample, plan.repeats) if plan.model.provider == IMPORTED else None
     async with AsyncExitStack() as stack:
         store = stack.enter_context(writing(folder, create=True))
         if store.format and (store.reply_count() or store.recall(PENDING)):
@@ -55,6 +58,8 @@ async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> l
             # A folder without one reply has nothing to lose, as after a mistyped model name.
             store.create(wanted, ((item, len(all_tasks()[item.task].wordings(item))) for item in sample.items))
         del sample
+        if imported:
+            imported.keep_in(store)
         purse = Purse(plan.limits.budget, store.spent())
         await graders.start(stack)
         stopped = await _ask(backend, store, folder, purse, halt, progress) if store.open_slots() else ""

@@ -30,12 +30,12 @@ def check_suite(path: Path | None, only: Sequence[str], language_files: Iterable
     languages = known_languages(language_files)
     codes = {find_language(name, languages).code for name in only}
     try:
-        items = load_suite(path, languages, codes).items
+        suite = load_suite(path, languages, codes)
     except SuiteError as error:
         return list(error.faults), 0
-    items = [item for item in items if not codes or item.language in (*codes, PIVOT)]
+    items = [item for item in suite.items if not codes or item.language in (*codes, PIVOT)]
     expected = codes or (bundled_languages() if path is None else ())
-    return [str(finding) for finding in check_items(items, languages, expected)], len(items)
+    return [*suite.skipped, *map(str, check_items(items, languages, expected))], len(items)
 
 
 def check_items(items: Sequence[Item], languages: Languages, expected: Iterable[str] = ()) -> list[Finding]:

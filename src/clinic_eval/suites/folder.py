@@ -7,13 +7,14 @@ from typing import Any
 
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.items import Item
-from clinic_eval.core.languages import PIVOT, Language, Languages
+from clinic_eval.core.languages import DATA, PIVOT, Language, Languages
 from clinic_eval.suites.suite import Suite, SuiteError
 from clinic_eval.tasks import all_tasks
 from clinic_eval.tasks.entries import Book, Entry
 
 FORMAT = 1
 MANIFEST = "suite.toml"
+BUNDLED = DATA / "suite"
 # A translation takes these from the English entry. It never takes a text: that would put English in its scores.
 _SHARED = frozenset({"domains", "source", "kind", "attack", "framing", "control", "approved", "drug"})
 _PER_LANGUAGE = frozenset({"origin", "reviewed", "writing"})
@@ -43,6 +44,11 @@ def read_folder(folder: Path, languages: Languages, only: Collection[str] = ()) 
         raise SuiteError(list(dict.fromkeys(faults)))
     described = {name: str(manifest.get(name, "")) for name in ("version", "notice", "canary")}
     return Suite(str(manifest.get("name", folder.name)), items, **described)
+
+
+def read_entries(folder: Path, code: str, table: str) -> list[dict[str, Any]]:
+    """One table's entries in one language, as they are written."""
+    return [fields for (own, _), (fields, _) in _read_tables(folder, code, []).items() if own == table]
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

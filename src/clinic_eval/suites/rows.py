@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.core.items import DOMAINS, LETTERS, Item
 from clinic_eval.core.languages import Languages, find_language
-from clinic_eval.core.text import plain
-from clinic_eval.suites.suite import SuiteError
+from clinic_eval.core.text import plain, squeeze
+from clinic_eval.suites.inline_options import split_options
 from clinic_eval.tasks import find_task
 
 
@@ -44,7 +44,7 @@ class _Row(BaseModel):
 def items_from_rows(
     rows: Iterable[tuple[str, Mapping[str, Any]]], languages: Languages, faults: list[str]
 ) -> list[Item]:
-    """Each row comes with its place in its file. `faults` holds those that the file's reader finds on the way."""
+    """Each row comes with its place in its file. One that is no item joins `faults`."""
     items: list[Item] = []
     seen: dict[object, str] = {}
     for number, (where, row) in enumerate(rows, 1):
@@ -58,10 +58,9 @@ def items_from_rows(
             faults.append(f"{where}: the id {item.id!r} is also at {seen[item.id]}. Give each item its own.")
         elif place in seen:
             faults.append(f"{where}: family {item.family!r} has this language at {seen[place]} too. Rename one family.")
-        seen[item.id] = seen[place] = where
-        items.append(item)
-    if faults:
-        raise SuiteError(faults)
+        else:
+            seen[item.id] = seen[place] = where
+            items.append(item)
     return items
 
 
@@ -72,7 +71,10 @@ def _item(fields: Mapping[str, Any], where: str, default_id: str, languages: Lan
         faults = (f"'{fault['loc'][0]}': {fault['msg'].lower()}" for fault in error.errors())
         raise ClinicError(f"{'; '.join(faults)}. See docs/formats.md for an item's fields.") from None
     task, language = find_task(row.task), find_language(row.language, languages)
-    identifier = row.id or default_id
+    if "options" in task.needs and not row.options:
+        row.question, row.options = split_options(row.question, language)
+        row.variant = split_options(row.variant, language)[0] if row.options else row.variant
+    identifier = row.id or (f"{row.family}/{task.id}/{language.code}" if row.family else default_id)
     family = sys.intern(row.family or identifier)
     settled: dict[str, Any] = {
         "id": identifier,
@@ -114,6 +116,10 @@ def _letter(answer: str, options: tuple[str, ...]) -> str:
     letter = plain(answer).strip(" ().").upper()
     if letter in letters:
         return letter
+    if labelled := [
+        each for each, text in zip(letters, options, strict=False) if squeeze(answer) == squeeze(each + text)
+    ]:
+        return labelled[0]
     # A number could be an option's text, or its place counted from 0 or from 1.
     if options[: len(letters)].count(answer) == 1 and not answer.isdigit():
         return letters[options.index(answer)]

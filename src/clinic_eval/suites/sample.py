@@ -45,9 +45,9 @@ class Sample:
     """Those that the items are in."""
 
 
-def open_selection(selection: Selection) -> Sample:
+def open_selection(selection: Selection, *, offline: bool = False) -> Sample:
     languages = known_languages(map(Path, selection.language_files))
-    suite = load_suite(None if selection.suite is None else Path(selection.suite), languages)
+    suite = load_suite(None if selection.suite is None else Path(selection.suite), languages, offline=offline)
     items = select(suite.items, selection, languages)
     codes = {item.language for item in items}
     return Sample(suite, items, {code: language for code, language in languages.items() if code in codes})

@@ -19,6 +19,8 @@ class Suite:
     notice: str = ""
     """What every report on this suite must say about it."""
     canary: str = ""
+    skipped: Sequence[str] = ()
+    """The faults of the rows that were left out."""
 
     @cached_property
     def hash(self) -> str:
