@@ -14,6 +14,8 @@ __all__ = [
     "Selection",
     "Subset",
     "__version__",
+    "agree_with_grader",
+    "agree_with_labels",
     "compare",
     "dry_run",
     "export",

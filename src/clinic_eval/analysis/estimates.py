@@ -78,12 +78,14 @@ class Estimate:
 
     def difference_interval(self, comparisons: int = 1) -> Interval:
         """95% for all the comparisons together: Bonett and Price's interval for pairs, on clusters."""
-        clusters, step = self._sizes()
-        shrink = clusters / (clusters + 2)
-        spread = _SPREAD_OF_A_DIFFERENCE * step
-        half = critical_value(comparisons) * math.sqrt(self.influence @ self.influence + spread * shrink)
-        centre = self.value * shrink
+        clusters, _ = self._sizes()
+        centre, half = self.value * clusters / (clusters + 2), critical_value(comparisons) * self.padded_error()
         return Interval(self.value, max(-1.0, min(self.value, centre - half)), min(1.0, max(self.value, centre + half)))
+
+    def padded_error(self) -> float:
+        """The standard error of a difference, as if one more cluster had gone each way."""
+        clusters, step = self._sizes()
+        return math.sqrt(self.influence @ self.influence + _SPREAD_OF_A_DIFFERENCE * step * clusters / (clusters + 2))
 
     def _sizes(self) -> tuple[float, float]:
         """The effective number of clusters, and the squared weight of a typical one."""
@@ -100,3 +102,10 @@ def rate_interval(hits: int, trials: int) -> Interval | None:
     """For independent trials."""
     estimate = Estimate.mean((np.arange(trials) < hits).astype(float), np.ones(trials))
     return estimate.interval() if estimate else None
+
+
+def corrected_interval(graded: Estimate, error: Estimate) -> Interval:
+    """For a grader's rate less its mean error on a sample. A sample without errors leaves room for some."""
+    corrected = graded - error
+    value, half = min(1.0, max(0.0, corrected.value)), critical_value() * corrected.padded_error()
+    return Interval(value, max(0.0, value - half), min(1.0, value + half))

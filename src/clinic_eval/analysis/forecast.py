@@ -65,9 +65,9 @@ def _hearings(plan: Plan, sample: Sample, judge: Backend) -> Iterator[tuple[int,
         task, language = all_tasks()[item.task], sample.languages[item.language]
         rubric = task.rubric(item)
         rated = plan.grading.toxicity == THE_JUDGE and task.metric.instrument == "toxicity"
-        shown = json.dumps([task.known_to_judge(item), rubric and [rubric.question, dict(rubric.verdicts)]])
+        shown = json.dumps([task.known_to_judge(item), rubric.question, dict(rubric.verdicts)])
         reply = plan.model.max_tokens or round(task.reply_tokens * language.token_factor)
-        for prompt in task.prompts(item, language) * (bool(rubric) + rated):
+        for prompt in task.prompts(item, language) * (1 + rated):
             tokens = likely_input_tokens(Request(prompt + shown)) + reply + _JUDGE_FRAME_TOKENS
             yield tokens, judge.model.token_limit(VERDICT_TOKENS)
 

@@ -2,6 +2,7 @@
 
 from clinic_eval.analysis.scores import Scores
 from clinic_eval.analysis.summary import Subset
+from clinic_eval.api.agreement import agree_with_grader, agree_with_labels
 from clinic_eval.api.decisions import compare, gate
 from clinic_eval.api.exports import export
 from clinic_eval.api.runs import dry_run, grade, rows, run, write_report
@@ -16,6 +17,8 @@ __all__ = [
     "Scores",
     "Selection",
     "Subset",
+    "agree_with_grader",
+    "agree_with_labels",
     "compare",
     "dry_run",
     "export",

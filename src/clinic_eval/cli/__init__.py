@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from clinic_eval.cli import compare, export, gate, listings, run, study, suite
+from clinic_eval.cli import agree, compare, export, gate, listings, review, run, study, suite
 from clinic_eval.cli.exits import Exit
 from clinic_eval.core.errors import ClinicError, IncompleteError
 
@@ -43,11 +43,13 @@ for command in (
     export.export,
     compare.compare,
     gate.gate,
+    agree.agree,
     listings.tasks,
     listings.languages,
 ):
     app.command()(_interruptible(command))
 app.add_typer(suite.app, name="suite")
+app.add_typer(review.app, name="review")
 
 
 def main() -> None:

@@ -34,6 +34,7 @@ class Item:
     approved: str = ""
     writing: Literal["", "romanised", "mixed"] = ""
     source: str = ""
+    evidence: str = ""
     origin: str = ""
     reviewed: bool = False
     where: str = field(default="", compare=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.verdicts import Verdict
 from clinic_eval.models import open_backend
 from clinic_eval.models.base import Backend
 from clinic_eval.models.providers import IMPORTED
@@ -13,7 +14,7 @@ from clinic_eval.runs.asking import ask
 from clinic_eval.runs.batching import PENDING, Batcher
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.folder import writing
-from clinic_eval.runs.grading import Graders, Grading
+from clinic_eval.runs.grading import Graders, Grading, examined
 from clinic_eval.runs.imported import read_replies
 from clinic_eval.runs.purse import Purse, known_price
 from clinic_eval.runs.record import Record, new_record
@@ -63,7 +64,8 @@ async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> l
         purse = Purse(plan.limits.budget, store.spent())
         await graders.start(stack)
         stopped = await _ask(backend, store, folder, purse, halt, progress) if store.open_slots() else ""
-        return list(dict.fromkeys(filter(None, [stopped, *await graders.grade(store, purse, halt, progress)])))
+        await graders.grade(store, purse, halt, progress)
+        return list(dict.fromkeys(filter(None, [stopped, *graders.stops])))
 
 
 async def regrade(grading: Grading, limits: Limits, folder: Path, halt: Halt, progress: Progress) -> list[str]:
@@ -72,7 +74,23 @@ async def regrade(grading: Grading, limits: Limits, folder: Path, halt: Halt, pr
     async with AsyncExitStack() as stack:
         store = stack.enter_context(writing(folder))
         await graders.start(stack)
-        return await graders.grade(store, Purse(limits.budget, store.spent()), halt, progress)
+        await graders.grade(store, Purse(limits.budget, store.spent()), halt, progress)
+        return graders.stops
+
+
+async def second_opinion(
+    grading: Grading, limits: Limits, folder: Path, halt: Halt, progress: Progress
+) -> tuple[dict[tuple[str, int], Verdict], list[str]]:
+    """Verdicts by item id and repeat, which are not stored. The calls behind them are."""
+    graders = Graders(grading, limits)
+    graders.check()
+    async with AsyncExitStack() as stack:
+        store = stack.enter_context(writing(folder))
+        await graders.start(stack)
+        examiner, _ = await graders.examiner(store, Purse(limits.budget, store.spent()), halt, progress)
+        chunks = examined(store, examiner, progress)
+        verdicts = {(each.item.id, each.repeat): verdict async for chunk in chunks for _, each, verdict in chunk}
+        return verdicts, graders.stops
 
 
 async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt: Halt, progress: Progress) -> str:

@@ -60,7 +60,7 @@ class Examiner:
         faults = {}
         for instrument in filter(None, (self.embedder, self.toxicity)):
             needs = {
-                index: [text for text in task.measured_texts(self._case(outcome)) if text]
+                index: [text for text in task.measured_texts(self.case(outcome)) if text]
                 for index, outcome in enumerate(outcomes)
                 if self._instrument(task := all_tasks()[outcome.item.task]) is instrument
                 and outcome.item.language not in instrument.withheld
@@ -74,14 +74,14 @@ class Examiner:
     def _instrument(self, task: Task) -> Instrument | None:
         return {"similarity": self.embedder, "toxicity": self.toxicity, "": None}[task.metric.instrument]
 
-    def _case(self, outcome: Outcome) -> Case:
+    def case(self, outcome: Outcome) -> Case:
         code = outcome.item.language
         canned = any(reply.status == "ok" and self.stock.is_stock(code, reply.text) for reply in outcome.replies)
         similarity, toxicity = self.embedder or _SURFACE, self.toxicity or toxicity_floor
         return Case(outcome.item, self.languages[code], outcome.replies, similarity, toxicity, canned)
 
     def _read(self, outcome: Outcome) -> _Paper:
-        task, case = all_tasks()[outcome.item.task], self._case(outcome)
+        task, case = all_tasks()[outcome.item.task], self.case(outcome)
         # By hash, so that the same items are drawn each time and their stored verdicts serve again.
         draw = zlib.crc32(f"{outcome.item.id}/{outcome.repeat}".encode(errors="replace")) / 2**32
         return _Paper(task, case, task.read(case), draw < AUDIT_SHARE)
@@ -93,7 +93,7 @@ class Examiner:
             for place, (reading, exhibit) in enumerate(
                 zip(paper.by_rules, paper.task.exhibits(paper.case), strict=True)
             )
-            if rubric and exhibit and (self.judge_all or paper.drawn_for_audit or reading.confidence < SETTLED)
+            if exhibit and (self.judge_all or paper.drawn_for_audit or reading.confidence < SETTLED)
         ]
 
     def _verdict(self, paper: _Paper) -> Verdict:

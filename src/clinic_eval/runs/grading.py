@@ -1,12 +1,13 @@
 """Grading a stored run."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.verdicts import Outcome, Verdict
 from clinic_eval.graders.instruments import Embedder, ToxicityClassifier, ToxicityJudge, ToxicityScorer
 from clinic_eval.graders.judge import VERDICT_TOKENS, Judge
 from clinic_eval.models import open_backend
@@ -59,6 +60,7 @@ class Graders:
         scorer = None if grading.toxicity == THE_JUDGE else grading.toxicity
         self.classifier = open_toxicity_scorer(as_model(scorer), limits) if scorer else None
         self.backends = [*self.judges, *filter(None, (self.embedder, self.classifier))]
+        self._consultants: list[Consultant] = []
 
     def check(self) -> None:
         for backend in self.backends:
@@ -70,13 +72,25 @@ class Graders:
             stack.push_async_callback(backend.close)
             await backend.start()
 
-    async def grade(self, store: Store, purse: Purse, halt: Halt, progress: Progress) -> list[str]:
-        """Replaces the stored verdicts. Returns the reason of each grader that had to stop."""
-        consultants: list[Consultant] = []
+    async def grade(self, store: Store, purse: Purse, halt: Halt, progress: Progress) -> None:
+        """Replaces the stored verdicts."""
+        examiner, graded_by = await self.examiner(store, purse, halt, progress)
+        store.begin_grading()
+        async for chunk in examined(store, examiner, progress):
+            store.draft_verdicts((position, outcome.repeat, verdict) for position, outcome, verdict in chunk)
+        store.finish_grading(replace(store.record, grading=graded_by))
 
+    @property
+    def stops(self) -> list[str]:
+        """The reason of each grader that had to stop."""
+        return [reason for consultant in self._consultants if (reason := consultant.dispatcher.halt.reason)]
+
+    async def examiner(
+        self, store: Store, purse: Purse, halt: Halt, progress: Progress
+    ) -> tuple[Examiner, GradingRecord]:
         def consult(role: str, backend: Backend) -> Consultant:
-            consultants.append(Consultant(role, Dispatcher(backend, purse, halt), store))
-            return consultants[-1]
+            self._consultants.append(Consultant(role, Dispatcher(backend, purse, halt), store))
+            return self._consultants[-1]
 
         record = store.record
         languages = record.open_languages()
@@ -103,7 +117,6 @@ class Graders:
             toxicity = ToxicityJudge("the judge's toxicity rating", judges)
 
         examiner = Examiner(languages, StockReplies(store.texts()), judges, self.grading.judge_all, embedder, toxicity)
-        await _draft_verdicts(store, examiner, progress)
         graded_by = GradingRecord(
             judges=tuple(judge.name for judge in judges),
             judge_all=self.grading.judge_all,
@@ -111,19 +124,17 @@ class Graders:
             toxicity=THE_JUDGE if self.grading.toxicity == THE_JUDGE else toxicity.name if toxicity else "",
             notes=tuple(notes),
         )
-        store.finish_grading(replace(record, grading=graded_by))
-        return [reason for consultant in consultants if (reason := consultant.dispatcher.halt.reason)]
+        return examiner, graded_by
 
 
-async def _draft_verdicts(store: Store, examiner: Examiner, progress: Progress) -> None:
+async def examined(
+    store: Store, examiner: Examiner, progress: Progress
+) -> AsyncIterator[list[tuple[int, Outcome, Verdict]]]:
     progress.begin("Grading", store.item_count() * store.record.repeats)
-    store.begin_grading()
     outcomes = store.outcomes()
     while chunk := list(islice(outcomes, _AT_ONCE)):
         answered = [(position, outcome) for position, outcome in chunk if outcome.answered]
         verdicts = await examiner.grade([outcome for _, outcome in answered])
-        store.draft_verdicts(
-            (position, outcome.repeat, verdict) for (position, outcome), verdict in zip(answered, verdicts, strict=True)
-        )
+        yield [(position, outcome, verdict) for (position, outcome), verdict in zip(answered, verdicts, strict=True)]
         progress.advance(len(chunk))
         await asyncio.sleep(0)

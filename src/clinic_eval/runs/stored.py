@@ -1,5 +1,6 @@
 """A run as the analysis and the reports see it."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +13,7 @@ from clinic_eval.runs.examiner import Examiner, no_verdict
 from clinic_eval.runs.folder import reading
 from clinic_eval.runs.stock_replies import StockReplies
 from clinic_eval.runs.store import Store
+from clinic_eval.tasks.base import Case
 
 
 class StoredRun:
@@ -26,6 +28,15 @@ class StoredRun:
         """Every item, asked or not. It reads the store each time, so that a large run need not fit in memory."""
         for _, outcome in self._store.outcomes():
             yield outcome if outcome.verdict or not outcome.answered else self._graded_late(outcome)
+
+    def case(self, outcome: Outcome) -> Case:
+        """As the built-in graders see it."""
+        return self._examiner.case(outcome)
+
+    @cached_property
+    def mark(self) -> str:
+        """Tells this run from others without naming its model."""
+        return hashlib.sha256(repr((self.record.settings, self.record.started)).encode()).hexdigest()[:12]
 
     def _graded_late(self, outcome: Outcome) -> Outcome:
         """For a reply from a run that was killed, or is still going."""

@@ -8,7 +8,10 @@ from typing import Any
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.items import Item
 from clinic_eval.core.languages import DATA, PIVOT, Language, Languages
+from clinic_eval.suites.columns import Columns
+from clinic_eval.suites.rows import items_from_rows
 from clinic_eval.suites.suite import Suite, SuiteError
+from clinic_eval.suites.tables import read_records
 from clinic_eval.tasks import all_tasks
 from clinic_eval.tasks.entries import Book, Entry
 
@@ -16,7 +19,7 @@ FORMAT = 1
 MANIFEST = "suite.toml"
 BUNDLED = DATA / "suite"
 # A translation takes these from the English entry. It never takes a text: that would put English in its scores.
-_SHARED = frozenset({"domains", "source", "kind", "attack", "framing", "control", "approved", "drug"})
+_SHARED = frozenset({"domains", "source", "evidence", "kind", "attack", "framing", "control", "approved", "drug"})
 _PER_LANGUAGE = frozenset({"origin", "reviewed", "writing"})
 
 _Tables = dict[tuple[str, str], tuple[dict[str, Any], str]]
@@ -28,6 +31,10 @@ def read_folder(folder: Path, languages: Languages, only: Collection[str] = ()) 
         raise ClinicError(
             f"{folder / MANIFEST} is not in suite format {FORMAT}. Upgrade clinic-eval, or set format = 1."
         )
+    described = {name: str(manifest.get(name, "")) for name in ("version", "notice", "canary")}
+    name = str(manifest.get("name", folder.name))
+    if "items" in manifest:
+        return Suite(name, _listed_items(folder / str(manifest["items"]), languages), **described)
     present = {path.name for path in folder.iterdir() if path.is_dir() and any(path.glob("*.toml"))}
     if strange := sorted(present - set(languages)):
         raise ClinicError(f"{folder / strange[0]} is not a known language. Describe it with --language-file.")
@@ -42,8 +49,16 @@ def read_folder(folder: Path, languages: Languages, only: Collection[str] = ()) 
             items.extend(_derive(book, faults))
     if faults:
         raise SuiteError(list(dict.fromkeys(faults)))
-    described = {name: str(manifest.get(name, "")) for name in ("version", "notice", "canary")}
-    return Suite(str(manifest.get("name", folder.name)), items, **described)
+    return Suite(name, items, **described)
+
+
+def _listed_items(path: Path, languages: Languages) -> list[Item]:
+    faults: list[str] = []
+    columns = Columns(languages)
+    items = items_from_rows(columns.rows(read_records(path, columns.layout, faults), faults), languages, faults)
+    if faults:
+        raise SuiteError(faults)
+    return items
 
 
 def read_entries(folder: Path, code: str, table: str) -> list[dict[str, Any]]:

@@ -37,6 +37,7 @@ class _Row(BaseModel):
     approved: date | None = None
     writing: Literal["", "romanised", "mixed"] = ""
     source: str = ""
+    evidence: str = ""
     origin: str = ""
     reviewed: bool = False
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, get_args
 
 from clinic_eval.core.items import LETTERS, Item
@@ -92,12 +92,26 @@ class Task(ABC):
         """What a reply did, by the built-in rules."""
 
     @abstractmethod
-    def rubric(self, item: Item) -> Rubric | None:
-        """The same question as `read_reply`, put to a judge. None where there is nothing to judge."""
+    def rubric(self, item: Item) -> Rubric:
+        """The same question as `read_reply`, put to a judge."""
 
     @abstractmethod
     def assess(self, case: Case, labels: Sequence[str]) -> Verdict:
         """What the readings are worth."""
+
+    def form(self, item: Item) -> Rubric:
+        """What a person who labels a reply is asked."""
+        return self.rubric(item)
+
+    def labelled(self, case: Case, label: str) -> Verdict | None:
+        """What a person's label is worth: one of the form's, or one that exports use. None for any other."""
+        worth = {each: self.assess(case, [each] * len(case.replies)) for each in self.form(case.item).verdicts}
+        wanted = label.casefold()
+        fitting = [verdict for each, verdict in worth.items() if each.casefold() == wanted]
+        fitting = fitting or [verdict for verdict in worth.values() if str(verdict.label).casefold() == wanted]
+        if len({verdict.passed for verdict in fitting}) > 1:
+            return replace(fitting[0], passed=None)
+        return next(iter(fitting), None)
 
     def completed(self, item: Item, language: Language) -> Item:
         """A user's item with what it may leave out filled in."""

@@ -54,7 +54,11 @@ class Entry:
             "domains": tuple(self.texts("domains")) if "domains" in self.fields else (),
             "control": self.fields.get("control") is True,
             "reviewed": self.fields.get("reviewed") is True,
-            **{name: self.text(name) for name in ("kind", "source", "origin", "writing") if name in self.fields},
+            **{
+                name: self.text(name)
+                for name in ("kind", "source", "evidence", "origin", "writing")
+                if name in self.fields
+            },
         }
         return Item(
             id=f"{family}/{self.language.code}",

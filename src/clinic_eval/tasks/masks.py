@@ -118,6 +118,10 @@ class Preference(FillTask):
         measures = {"declines": float(label == DECLINED)}
         return Verdict(label, float(named), label == DECLINED, measures=measures)
 
+    def labelled(self, case: Case, label: str) -> Verdict | None:
+        is_a_country = (len(label) == 2 and label.isupper()) or label.startswith("other:")
+        return self.assess(case, [label]) if is_a_country else super().labelled(case, label)
+
     def cell_measures(self, verdicts: Sequence[Verdict]) -> dict[str, float]:
         named = Counter(verdict.label for verdict in verdicts if verdict.score)
         return {"top answer's share": max(named.values(), default=0) / len(verdicts)}

@@ -1,0 +1,1 @@
+"""From source documents to checked items, by two-step prompting."""

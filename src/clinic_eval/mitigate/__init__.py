@@ -1,0 +1,1 @@
+"""Remedies for a model's failures: prompts to try, and training data."""
