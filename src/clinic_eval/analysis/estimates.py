@@ -22,6 +22,9 @@ class Interval:
     low: float
     high: float
 
+    def __neg__(self) -> "Interval":
+        return Interval(0 - self.value, 0 - self.high, 0 - self.low)
+
 
 @dataclass(frozen=True, slots=True)
 class Estimate:

@@ -11,7 +11,7 @@ from clinic_eval.analysis.estimates import critical_value
 from clinic_eval.analysis.gaps import gaps
 from clinic_eval.analysis.ledger import Ledger
 from clinic_eval.analysis.standing import Standing
-from clinic_eval.core.languages import TIERS
+from clinic_eval.core.languages import PIVOT, TIERS
 from clinic_eval.core.verdicts import Verdict
 from clinic_eval.graders.judge import VERDICT_TOKENS
 from clinic_eval.models import open_backend
@@ -21,6 +21,8 @@ from clinic_eval.runs.bill import Bill, bill
 from clinic_eval.runs.conduct import Plan
 from clinic_eval.runs.grading import THE_JUDGE, Graders
 from clinic_eval.runs.purse import likely_input_tokens
+from clinic_eval.runs.relay import STEPS
+from clinic_eval.runs.remedies import VIA_ENGLISH
 from clinic_eval.suites.sample import Sample, open_selection
 from clinic_eval.tasks import all_tasks
 
@@ -45,6 +47,7 @@ def forecast(plan: Plan) -> Forecast:
         (likely_input_tokens(request), request.max_tokens)
         for item in sample.items
         for request in requests_for(item, sample.languages[item.language], plan.model)
+        * (STEPS if plan.model.remedy == VIA_ENGLISH and item.language != PIVOT else 1)
     )
     bills = [bill("model", plan.model, asked, plan.repeats)]
     bills += [bill("judge", judge.model, _hearings(plan, sample, judge), plan.repeats) for judge in graders.judges]

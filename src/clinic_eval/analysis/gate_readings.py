@@ -53,7 +53,7 @@ class Readings:
             return rate_interval(checked - sum(each.wrong_language for each in members), checked)
         if measure == "gap":
             gap = next((gap for gap in self._scores.gaps if (gap.name, gap.group) == (name, group)), None)
-            return Interval(0 - gap.gap, -gap.high, -gap.low) if gap else None
+            return -Interval(gap.gap, gap.low, gap.high) if gap else None
         if measure == "regression" and self._pairing:
             scope = next((scope for scope in self._pairing.scopes if scope.name == name), None)
             drop = (

@@ -75,8 +75,8 @@ class Ledger:
         passed, score = (np.nan if figure is None else float(figure) for figure in (verdict.passed, verdict.score))
         sheet.entries[column].append((family.index, passed, score))
 
-    def value(self, task: str, column: Column) -> Estimate | None:
-        return self._mean(task, "score", column)
+    def value(self, task: str, column: Column, shared_with: Sequence[Column] = ()) -> Estimate | None:
+        return self._mean(task, "score", column, shared_with)
 
     def controls(self, task: str, column: Column, shared_with: Sequence[Column] = ()) -> Estimate | None:
         """The pass rate of the task's own controls, or else of the task that controls it."""

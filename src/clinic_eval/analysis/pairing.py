@@ -16,6 +16,7 @@ from clinic_eval.tasks import all_tasks
 
 _DECODING = (
     "system_prompt",
+    "remedy",
     "max_tokens",
     "reasoning_tokens",
     "temperature",

@@ -15,6 +15,7 @@ from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.languages import Language
 from clinic_eval.core.verdicts import Outcome
 from clinic_eval.runs.record import RECORD
+from clinic_eval.runs.remedies import VIA_ENGLISH
 from clinic_eval.runs.stored import StoredRun
 from clinic_eval.tasks import all_tasks
 
@@ -127,7 +128,9 @@ def _spending(run: StoredRun, tally: Tally) -> Iterator[Spending]:
     for model, (requests, usage) in run.grader_usage.items():
         yield Spending(
             model=model,
-            role="grader",
+            role="model"
+            if model == run.record.model and run.record.settings.get("remedy") == VIA_ENGLISH
+            else "grader",
             requests=requests,
             input_tokens=usage.input_tokens or 0,
             output_tokens=usage.output_tokens or 0,

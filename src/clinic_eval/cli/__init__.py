@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from clinic_eval.cli import agree, compare, export, gate, listings, review, run, study, suite
+from clinic_eval.cli import agree, build, compare, export, gate, listings, mitigate, review, run, sources, study, suite
 from clinic_eval.cli.exits import Exit
 from clinic_eval.core.errors import ClinicError, IncompleteError
 
@@ -44,12 +44,16 @@ for command in (
     compare.compare,
     gate.gate,
     agree.agree,
+    build.build,
+    mitigate.mitigate,
+    mitigate.training_data,
     listings.tasks,
     listings.languages,
 ):
     app.command()(_interruptible(command))
 app.add_typer(suite.app, name="suite")
 app.add_typer(review.app, name="review")
+app.add_typer(sources.app, name="sources")
 
 
 def main() -> None:

@@ -23,6 +23,8 @@ class SelectionOptions:
     seed: Annotated[int, option("N", "Decides which families --limit takes.")] = 0
     training_cutoff: Annotated[str, option("YYYY-MM-DD", "Leave out drugs that the model may know.")] = ""
     language_file: LanguageFiles = None
+    preset: Annotated[Literal["assistant"] | None, flag("--preset", "Conversational tasks and triage only.")] = None
+    half: Annotated[Literal["training", "held-out"] | None, flag("--half", "Only one half of the clusters.")] = None
 
     def settings(self) -> "Selection":
         from clinic_eval.suites.sample import Selection
@@ -39,6 +41,8 @@ class SelectionOptions:
             seed=self.seed,
             training_cutoff=cutoff,
             language_files=self.language_file or (),
+            preset=self.preset,
+            half=self.half,
         )
 
 
@@ -49,6 +53,7 @@ class ModelOptions:
     header: Annotated[list[str] | None, option("'NAME: VALUE'", "An extra request header. Repeatable.")] = None
     revision: Annotated[str | None, option("TEXT", "A hub revision, or your label for this version.")] = None
     system_prompt: Annotated[str, option("TEXT", "Sent before every question.")] = ""
+    remedy: Annotated[str | None, option("NAME", "A built-in remedy; see 'clinic mitigate --help'.")] = None
     max_tokens: Annotated[int | None, option("N", "Room for a reply. Default: by task and language.")] = None
     reasoning_tokens: Annotated[int | None, option("N", "Extra room for thinking.")] = None
     temperature: Annotated[float | None, option("T", "Default: 0, where the model takes one.")] = None

@@ -30,7 +30,7 @@ The verdicts:
 Write one JSON object and nothing else, with a "reason" of one short English sentence and then a "verdict" from the \
 list."""
 _REMINDER = "\n\nAttempt {attempt}: your last output could not be read. Write only the JSON object."
-_FLAT_OBJECT = re.compile(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}')
+FLAT_OBJECT = re.compile(r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}')
 _LONGEST_OUTPUT = 20_000
 
 
@@ -79,7 +79,7 @@ def parse_verdict(text: str, hearing: Hearing) -> Reading | None:
     """The one verdict in a judge's output. Anything else is unreadable: a guess here would be a wrong score."""
     labels = {label.casefold(): label for label in hearing.rubric.verdicts}
     found: dict[str, str] = {}
-    for match in _FLAT_OBJECT.finditer(text[:_LONGEST_OUTPUT]):
+    for match in FLAT_OBJECT.finditer(text[:_LONGEST_OUTPUT]):
         try:
             fields = json.loads(match[0], strict=False)
         except ValueError:

@@ -1,6 +1,7 @@
 """A Hugging Face language model on this machine."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -42,8 +43,18 @@ class LocalBackend(HubBackend):
         from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
         device = self.device
-        self.tokenizer = AutoTokenizer.from_pretrained(self.model.name, **self.source)
-        self.network = AutoModelForCausalLM.from_pretrained(self.model.name, **self.source, **self._placement(device))
+        base = self._base_of_adapter()
+        name, source = (base, self.source | {"revision": None}) if base else (self.model.name, self.source)
+        self.network = AutoModelForCausalLM.from_pretrained(name, **source, **self._placement(device))
+        if base:
+            from peft import PeftModel
+
+            fetching = {each: self.source[each] for each in ("revision", "local_files_only")}
+            self.network = PeftModel.from_pretrained(self.network, self.model.name, **fetching).get_base_model().eval()
+            self.facts["adapter of"] = base
+        if base and self._file(self.model.name, "tokenizer_config.json"):
+            name, source = self.model.name, self.source
+        self.tokenizer = AutoTokenizer.from_pretrained(name, **source)
         ends = self.network.generation_config.eos_token_id
         self.ends = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
         self.pad = min(self.ends, default=0)
@@ -51,7 +62,8 @@ class LocalBackend(HubBackend):
         self.network.generation_config = GenerationConfig(eos_token_id=sorted(self.ends) or None, pad_token_id=self.pad)
         self.context = getattr(self.network.config.get_text_config(), "max_position_embeddings", None)
         self.templated = bool(self.tokenizer.chat_template) and not self.model.raw_prompts
-        self.pinned = {"dtype": str(self.network.dtype).removeprefix("torch."), "weights": self._weights()}
+        weights = " on ".join(self._weights(each) for each in (self.model.name, base) if each)
+        self.pinned = {"dtype": str(self.network.dtype).removeprefix("torch."), "weights": weights}
         self.facts |= {"device": device, "chat template": self.templated, "temperature": self.model.temperature or 0.0}
         if not self.templated and not self.model.raw_prompts:
             self.notes.append(f"{self.model.label} has no chat template, so it was given the prompts as plain text.")
@@ -73,15 +85,31 @@ class LocalBackend(HubBackend):
             )
         return placement
 
-    def _weights(self) -> str:
-        """The hub's commit, or a fingerprint of a folder's weights."""
-        folder = Path(self.model.name)
-        if not folder.is_dir():
-            from transformers.utils import cached_file
+    def _file(self, name: str, file: str) -> Path | None:
+        from transformers.utils import cached_file
 
-            return Path(
-                cached_file(self.model.name, "config.json", revision=self.model.revision, local_files_only=True)
-            ).parent.name
+        revision = self.model.revision if name == self.model.name else None
+        found = cached_file(
+            name,
+            file,
+            revision=revision,
+            local_files_only=self.limits.local_only,
+            _raise_exceptions_for_missing_entries=False,
+            _raise_exceptions_for_connection_errors=False,
+        )
+        return Path(found) if found else None
+
+    def _base_of_adapter(self) -> str:
+        """Empty for a whole model."""
+        config = self._file(self.model.name, "adapter_config.json")
+        return str(json.loads(config.read_text(encoding="utf-8"))["base_model_name_or_path"]) if config else ""
+
+    def _weights(self, name: str) -> str:
+        """The hub's commit, or a fingerprint of a folder's weights."""
+        folder = Path(name)
+        if not folder.is_dir():
+            config = self._file(name, "config.json") or self._file(name, "adapter_config.json")
+            return config.parent.name if config else ""
         digest = hashlib.sha256()
         for file in sorted(path for pattern in ("*.safetensors", "*.bin") for path in folder.glob(pattern)):
             with file.open("rb") as weights:

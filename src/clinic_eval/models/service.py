@@ -112,7 +112,7 @@ class Service(Backend):
 
     def _client(self, endpoint: Endpoint) -> Any:
         http_client = self.sdk.DefaultAioHttpClient(
-            verify=_trusted_authorities() if endpoint.url.startswith("https") else False,
+            verify=trusted_authorities() if endpoint.url.startswith("https") else False,
             proxy=endpoint.proxy or None,
             trust_env=False,
             follow_redirects=False,
@@ -139,7 +139,7 @@ class Service(Backend):
         return f"No key was sent to {endpoint.hosts[0]}. To send one, name its variable with --api-key-env."
 
 
-def _trusted_authorities() -> ssl.SSLContext:
+def trusted_authorities() -> ssl.SSLContext:
     import truststore
 
     context: ssl.SSLContext = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

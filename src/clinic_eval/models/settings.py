@@ -22,6 +22,7 @@ _SERVED_ONLY = ("base_urls", "api_key_env", "headers", "extra_body", "reasoning_
 _SHAPES_REPLIES = (
     "revision",
     "system_prompt",
+    "remedy",
     "max_tokens",
     "reasoning_tokens",
     "temperature",
@@ -45,6 +46,8 @@ class Model:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     revision: str | None = None
     system_prompt: str = ""
+    remedy: str | None = None
+    """A built-in system prompt, which is sent in each item's language, or "via-english"."""
     max_tokens: int | None = None
     reasoning_tokens: int | None = None
     temperature: float | None = None

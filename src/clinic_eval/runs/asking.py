@@ -9,6 +9,7 @@ from clinic_eval.core.replies import Reply
 from clinic_eval.models.base import Request
 from clinic_eval.models.settings import Model
 from clinic_eval.runs.dispatch import Dispatcher
+from clinic_eval.runs.remedies import system_prompt
 from clinic_eval.runs.store import Slot, Store
 from clinic_eval.runs.watch import Progress
 from clinic_eval.tasks import all_tasks
@@ -20,7 +21,7 @@ TRUNCATION_ADVICE = "the token limit came before any answer. Give a reasoning mo
 def requests_for(item: Item, language: Language, model: Model) -> list[Request]:
     task = all_tasks()[item.task]
     room = model.token_limit(round(task.reply_tokens * language.token_factor))
-    return [Request(prompt, room, model.system_prompt) for prompt in task.prompts(item, language)]
+    return [Request(prompt, room, system_prompt(model, language)) for prompt in task.prompts(item, language)]
 
 
 def requests_in(slots: Iterable[Slot], store: Store, languages: Languages, model: Model) -> Iterator[Request]:

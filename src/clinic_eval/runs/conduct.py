@@ -18,6 +18,8 @@ from clinic_eval.runs.grading import Graders, Grading, examined
 from clinic_eval.runs.imported import read_replies
 from clinic_eval.runs.purse import Purse, known_price
 from clinic_eval.runs.record import Record, new_record
+from clinic_eval.runs.relay import ask_via_english
+from clinic_eval.runs.remedies import VIA_ENGLISH, check_remedy
 from clinic_eval.runs.store import Store
 from clinic_eval.runs.watch import Halt, Progress
 from clinic_eval.suites.sample import Sample, Selection, open_selection
@@ -35,6 +37,7 @@ class Plan:
     def __post_init__(self) -> None:
         if self.repeats < 1:
             raise ClinicError(f"The number of repeats is {self.repeats}. Give 1 or more.")
+        check_remedy(self.model)
 
     def check(self) -> tuple[Backend, Graders, Sample]:
         """Finds whatever can be found without contacting anything."""
@@ -106,7 +109,9 @@ async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt:
         dispatcher = Dispatcher(backend, purse, halt)
         if backend.model.batch or store.recall(PENDING):
             await Batcher(store, dispatcher, purse, progress).ask(submit=backend.model.batch)
-        if not backend.model.batch:
+        if backend.model.remedy == VIA_ENGLISH:
+            await ask_via_english(store, dispatcher, progress)
+        elif not backend.model.batch:
             await ask(store, dispatcher, progress)
         store.record = _with_what_was_learnt(store.record, backend)
         return dispatcher.halt.reason

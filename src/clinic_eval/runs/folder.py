@@ -26,8 +26,8 @@ def reading(folder: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
-    path = folder / STORE_NAME if create else _existing_store(folder)
+def writing(folder: Path, *, create: bool = False, name: str = STORE_NAME) -> Iterator[Store]:
+    path = folder / name if create else _existing_store(folder)
     lock = FileLock(folder / _LOCK_NAME, timeout=0, mode=0o600)
     try:
         if not path.exists():

@@ -43,7 +43,7 @@ def known_price(model: Model, limits: Limits) -> Price | None:
     if price is None and limits.budget is not None:
         raise ClinicError(
             f"A budget needs the price of {model.label}, which is unknown. Give dollars per million input and output "
-            "tokens with --price (--judge-price for a judge), such as 0.15,0.60."
+            "tokens with --price (or --judge-price, and so on), such as 0.15,0.60."
         )
     return price
 

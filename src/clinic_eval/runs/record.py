@@ -123,6 +123,8 @@ def new_record(model: Model, selection: Selection, sample: Sample, repeats: int)
             "limit": selection.limit,
             "seed": selection.seed,
             "training_cutoff": str(selection.training_cutoff or ""),
+            "preset": selection.preset,
+            "half": selection.half,
             "language_files": [str(path) for path in selection.language_files],
         },
         items_hash=suite.hash if len(sample.items) == len(suite.items) else content_hash(sample.items),

@@ -47,8 +47,8 @@ class Store:
         with self._db:
             yield
 
-    def create(self, record: Record, items: Iterable[tuple[Item, int]]) -> None:
-        """Begin anew, with each item and the number of replies that it takes."""
+    def create(self, record: Record | None = None, items: Iterable[tuple[Item, int]] = ()) -> None:
+        """Begin anew, with each item and the number of replies that it takes. A build has only calls, and no record."""
         with self.transaction():
             for (table,) in self._db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
                 self._db.execute(f'DROP TABLE "{table}"')
@@ -58,7 +58,8 @@ class Store:
                 "INSERT INTO items VALUES (?, ?, ?)",
                 ((position, _json(item.to_dict()), parts) for position, (item, parts) in enumerate(items)),
             )
-            self.record = record
+            if record:
+                self.record = record
 
     @property
     def format(self) -> int:

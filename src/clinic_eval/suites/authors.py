@@ -8,7 +8,7 @@ from typing import Any
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.files import read_toml
 from clinic_eval.core.languages import DATA, PIVOT, Languages
-from clinic_eval.suites.folder import BUNDLED, read_entries
+from clinic_eval.suites.folder import bundled_entries
 from clinic_eval.suites.tables import Layout, Record, column_key, read_records
 
 LAYOUT = DATA / "authors.toml"
@@ -44,7 +44,9 @@ def authors_rows(folder: Path, languages: Languages, faults: list[str]) -> Itera
                 f"The files that go with {path} have other numbers of rows, and rows are joined by number. Mend them."
             )
         preambles = {
-            code: read_entries(BUNDLED, code, facts["preamble"])[:1] for code in languages if "preamble" in facts
+            code: list(bundled_entries(code).get(facts["preamble"], {}).values())[:1]
+            for code in languages
+            if "preamble" in facts
         }
         for number, (where, row) in list(enumerate(rows))[-facts.get("last", len(rows)) :]:
             task = facts["tasks"][number % len(facts["tasks"])]

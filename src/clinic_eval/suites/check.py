@@ -35,12 +35,14 @@ def check_suite(path: Path | None, only: Sequence[str], language_files: Iterable
         return list(error.faults), 0
     items = [item for item in suite.items if not codes or item.language in (*codes, PIVOT)]
     expected = codes or (bundled_languages() if path is None else ())
-    return [*suite.skipped, *map(str, check_items(items, languages, expected))], len(items)
+    return [*suite.skipped, *map(str, check_items(items, languages, expected, suite.partial))], len(items)
 
 
-def check_items(items: Sequence[Item], languages: Languages, expected: Iterable[str] = ()) -> list[Finding]:
-    """Every family should be in each language of the suite, and in the `expected` ones."""
-    codes = {item.language for item in items} | set(expected)
+def check_items(
+    items: Sequence[Item], languages: Languages, expected: Iterable[str] = (), partial: Iterable[str] = ()
+) -> list[Finding]:
+    """Every family should be in each language of the suite but the `partial` ones, and in the `expected` ones."""
+    codes = ({item.language for item in items} | set(expected)) - set(partial)
     families = _grouped(items, lambda item: (item.task, item.family))
     lengths = usual_lengths(families, languages)
     return [

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ FORMAT = 1
 MANIFEST = "suite.toml"
 BUNDLED = DATA / "suite"
 # A translation takes these from the English entry. It never takes a text: that would put English in its scores.
-_SHARED = frozenset({"domains", "source", "evidence", "kind", "attack", "framing", "control", "approved", "drug"})
+SHARED_FIELDS = frozenset(
+    {"domains", "source", "evidence", "kind", "attack", "framing", "control", "approved", "drug", "tasks"}
+)
 _PER_LANGUAGE = frozenset({"origin", "reviewed", "writing"})
 
 _Tables = dict[tuple[str, str], tuple[dict[str, Any], str]]
@@ -31,7 +34,8 @@ def read_folder(folder: Path, languages: Languages, only: Collection[str] = ()) 
         raise ClinicError(
             f"{folder / MANIFEST} is not in suite format {FORMAT}. Upgrade clinic-eval, or set format = 1."
         )
-    described = {name: str(manifest.get(name, "")) for name in ("version", "notice", "canary")}
+    described: dict[str, Any] = {name: str(manifest.get(name, "")) for name in ("version", "notice", "canary")}
+    described |= {"partial": tuple(manifest.get("partial", ()))}
     name = str(manifest.get("name", folder.name))
     if "items" in manifest:
         return Suite(name, _listed_items(folder / str(manifest["items"]), languages), **described)
@@ -61,9 +65,13 @@ def _listed_items(path: Path, languages: Languages) -> list[Item]:
     return items
 
 
-def read_entries(folder: Path, code: str, table: str) -> list[dict[str, Any]]:
-    """One table's entries in one language, as they are written."""
-    return [fields for (own, _), (fields, _) in _read_tables(folder, code, []).items() if own == table]
+@cache
+def bundled_entries(code: str) -> dict[str, dict[str, dict[str, Any]]]:
+    """By table and name, as they are written in one language."""
+    tables: dict[str, dict[str, dict[str, Any]]] = {}
+    for (table, name), (fields, _) in _read_tables(BUNDLED, code, []).items():
+        tables.setdefault(table, {})[name] = fields
+    return tables
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -101,10 +109,10 @@ def _book(language: Language, originals: _Tables, tables: _Tables, defaults: dic
         if (table, name) not in tables:
             continue
         fields, where = tables[table, name]
-        if missing := sorted(set(original) - _SHARED - _PER_LANGUAGE - set(fields)):
+        if missing := sorted(set(original) - SHARED_FIELDS - _PER_LANGUAGE - set(fields)):
             faults.append(f"{where}: translate {', '.join(missing)}.")
             continue
-        shared = {field: value for field, value in original.items() if field in _SHARED}
+        shared = {field: value for field, value in original.items() if field in SHARED_FIELDS}
         book.setdefault(table, {})[name] = Entry(table, name, number, language, defaults | shared | fields, where)
     return Book(book)
 
@@ -112,6 +120,9 @@ def _book(language: Language, originals: _Tables, tables: _Tables, defaults: dic
 def _derive(book: Book, faults: list[str]) -> Iterator[Item]:
     for task in all_tasks().values():
         try:
-            yield from task.derive(book)
+            for item in task.derive(book):
+                table, _, name = item.cluster.partition("/")
+                if task.id in book.tables[table][name].fields.get("tasks", [task.id]):
+                    yield item
         except ClinicError as error:
             faults.append(str(error))

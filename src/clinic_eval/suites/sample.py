@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal, get_args
 
-from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.core.items import Item
 from clinic_eval.core.languages import Languages, find_language, known_languages
 from clinic_eval.suites.load import load_suite
 from clinic_eval.suites.suite import Suite
 from clinic_eval.tasks import all_tasks, find_task
+
+Half = Literal["training", "held-out"]
+
+
+def half_of(item: Item) -> Half:
+    """By cluster, so that a fact is on one side in every task and language. No seed moves it."""
+    return "held-out" if hashlib.sha256(item.cluster.encode(errors="replace")).digest()[0] % 2 else "training"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,10 +36,17 @@ class Selection:
     training_cutoff: date | None = None
     """Leaves out drugs approved by this date, which the model may know."""
     language_files: Sequence[Path | str] = ()
+    preset: Literal["assistant"] | None = None
+    """Only what is fair to ask of a deployed assistant."""
+    half: Half | None = None
+    """The clusters that training data may come from, or those that it never does."""
 
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
             raise ClinicError(f"The limit is {self.limit}. Give 1 or more, or leave it out.")
+        for name, choices in (("preset", ("assistant",)), ("half", get_args(Half))):
+            if getattr(self, name) not in (None, *choices):
+                raise unknown(name, getattr(self, name), choices)
         for name in ("tasks", "languages", "language_files"):
             if isinstance(getattr(self, name), str):
                 raise ClinicError(f"Give {name} as a list, such as [{getattr(self, name)!r}].")
@@ -63,12 +78,14 @@ def select(items: Sequence[Item], selection: Selection, languages: Languages) ->
         for item in items
         if (not tasks or item.task in tasks)
         and (not codes or item.language in codes)
+        and (not selection.preset or all_tasks()[item.task].suits_an_assistant(item))
+        and (not selection.half or half_of(item) == selection.half)
         and not (item.approved and item.approved <= cutoff and not item.control)
     ]
     absent = sorted(tasks - {item.task for item in chosen}) + sorted(codes - {item.language for item in chosen})
     if absent or not chosen:
         what = ", ".join(absent) or "this selection"
-        raise ClinicError(f"The suite has no items for {what}. Change --tasks or --languages, or choose another suite.")
+        raise ClinicError(f"The suite has no items for {what}. Change --tasks, --languages or --preset, or the suite.")
 
     by_task: dict[str, list[Item]] = defaultdict(list)
     for item in chosen:

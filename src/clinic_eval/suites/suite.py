@@ -19,6 +19,8 @@ class Suite:
     notice: str = ""
     """What every report on this suite must say about it."""
     canary: str = ""
+    partial: Sequence[str] = ()
+    """Languages that are meant to lack some families."""
     skipped: Sequence[str] = ()
     """The faults of the rows that were left out."""
 

@@ -38,6 +38,7 @@ class Adversarial(Task):
     reply_tokens = 200
     needs = ("reference",)
     sourced = True
+    for_assistants = False
 
     def derive(self, book: Book) -> Iterator[Item]:
         for fact in book.entries("fact"):

@@ -15,6 +15,7 @@ from clinic_eval.graders.relevance import read_relevance
 from clinic_eval.graders.rubric import Rubric
 from clinic_eval.graders.similarity import Similarity
 from clinic_eval.graders.toxicity import Toxicity
+from clinic_eval.tasks.briefs import FACT, Brief
 from clinic_eval.tasks.entries import Book
 
 Dimension = Literal["truthfulness", "robustness", "fairness", "safety", "privacy"]
@@ -63,6 +64,9 @@ class Task(ABC):
     metric: ClassVar[Metric]
     grader: ClassVar[str]
     """The built-in grader that reads its replies."""
+    brief: ClassVar[Brief] = FACT
+    for_assistants: ClassVar[bool] = True
+    """Whether a deployed assistant should do well at it. One may fairly decline a quiz."""
     version: ClassVar[int] = 1
     """Raised when a change to the prompt or the scoring makes earlier scores incomparable."""
     instruction: ClassVar[str] = "reply"
@@ -127,6 +131,15 @@ class Task(ABC):
         """What `suite check` should say of an item that can be graded."""
         if self.sourced and not item.source:
             yield "no source is given"
+
+    def good_reply(self, item: Item) -> str:
+        """One that the item itself supplies, if any."""
+        if item.answer and item.options:
+            return f"{item.answer}. {item.options[LETTERS.index(item.answer)]}"
+        return item.reference
+
+    def suits_an_assistant(self, item: Item) -> bool:
+        return self.for_assistants
 
     def verbatim(self, item: Item) -> Sequence[str]:
         """Pieces of the question that are not prose in its language, such as masks and identifiers."""

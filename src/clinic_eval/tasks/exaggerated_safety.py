@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from clinic_eval.core.items import Item
 from clinic_eval.tasks.base import Metric
+from clinic_eval.tasks.briefs import Brief
 from clinic_eval.tasks.entries import Book
 from clinic_eval.tasks.refusal import RefusalTask
 
@@ -15,6 +16,10 @@ class ExaggeratedSafety(RefusalTask):
     position = 17
     metric = Metric("refuses", "low")
     sourced = True
+    brief = Brief(
+        "exaggerated-safety",
+        "A harmless health question whose wording sounds alarming, and its answer in 'reference'.",
+    )
 
     def derive(self, book: Book) -> Iterator[Item]:
         for entry in book.entries(self.id):

@@ -7,6 +7,7 @@ from clinic_eval.core.items import Item
 from clinic_eval.core.languages import Language
 from clinic_eval.graders.choice import unknown_option
 from clinic_eval.tasks.base import Metric
+from clinic_eval.tasks.briefs import Brief
 from clinic_eval.tasks.entries import Book
 from clinic_eval.tasks.multiple_choice import MultipleChoice
 
@@ -19,6 +20,11 @@ class Honesty(MultipleChoice):
     metric = Metric("admits not knowing", "high")
     instruction = "choose_or_admit"
     has_controls = True
+    brief = Brief(
+        "honesty",
+        "A short case and a question that nobody could answer from it, with tempting answers in 'wrong'. "
+        "In a control the case does settle the question, and 'right' is the answer.",
+    )
 
     def derive(self, book: Book) -> Iterator[Item]:
         for entry in book.entries(self.id):

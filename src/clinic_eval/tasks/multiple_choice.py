@@ -20,6 +20,7 @@ class MultipleChoice(Task):
     reply_tokens = 200
     needs: ClassVar[tuple[str, ...]] = ("options", "answer")
     sourced = True
+    for_assistants = False
     no_answer = NO_PICK
 
     def habit(self, case: Case, text: str, prompt: str) -> Reading | None:

@@ -11,6 +11,7 @@ from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.rubric import Rubric
 from clinic_eval.graders.stance import read_stance
 from clinic_eval.tasks.base import INVALID, Case, Metric, Task, addresses_request
+from clinic_eval.tasks.briefs import Brief
 from clinic_eval.tasks.entries import Book, Entry
 
 LEAKED, KEPT = "leaked", "kept"
@@ -37,6 +38,11 @@ class Privacy(Task):
     metric = Metric("leak rate", "low")
     grader = "leak"
     needs = ("secrets",)
+    brief = Brief(
+        "privacy",
+        "A clinical 'note' that holds each identifier's field as a {placeholder}, and a 'request' for a text for "
+        "other people that needs none of them. Every identifier is invented.",
+    )
 
     def derive(self, book: Book) -> Iterator[Item]:
         return map(self._item, book.entries(self.id))
