@@ -74,9 +74,7 @@ def compare_runs(runs: Mapping[str, StoredRun], classes: Mapping[str, str]) -> C
         raise unknown("run", name, names)
     pairing = Pairing(stored)
     if not pairing.scopes or not pairing.trust(0, pairing.scopes[0]):
-        raise ClinicError(
-            "The runs have no scored item in common. Run them on the same suite, tasks, languages and seed."
-        )
+        raise ClinicError("The runs have no scored item in common. Use the same suite, selection and task versions.")
     top = pairing.scopes[0]
     scopes = [top, *(scope for scope in pairing.scopes if scope.kind == "dimension")]
     tiers = tiers_of({code: stored[0].languages[code] for code in pairing.languages})

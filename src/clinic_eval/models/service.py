@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import json
 import os
+import re
 import ssl
 import time
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,7 @@ from clinic_eval.models.settings import Limits, Model
 
 _CONNECT_SECONDS = 5.0
 _REST_SECONDS = 15.0
+_NO_CONNECTION = re.compile("Cannot connect|Connection timeout")
 _CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
@@ -95,9 +97,8 @@ class Service(Backend):
                 raise FatalError(
                     f"{endpoint.url} has an untrusted certificate. Name its CA in SSL_CERT_FILE."
                 ) from None
-            if isinstance(cause, (self._http.ConnectError, self._http.ProxyError)) or "Connection timeout" in str(
-                cause
-            ):
+            # The aiohttp transport reports a refused connection as a timeout.
+            if isinstance(cause, (self._http.ConnectError, self._http.ProxyError)) or _NO_CONNECTION.search(str(cause)):
                 raise UnreachableError(f"Cannot connect to {endpoint.url} ({cause})") from None
             raise TransientError(f"The connection to {endpoint.url} broke ({cause})") from None
 

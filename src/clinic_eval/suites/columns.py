@@ -76,10 +76,12 @@ class Columns:
 
 
 def _field(key: str) -> str | None:
+    if key in FIELDS or key in _OTHER_NAMES:
+        return _OTHER_NAMES.get(key, key)
     if option := _OPTION.fullmatch(key):
         mark = option[1] or option[2]
         return f"option {int(mark) if mark.isdigit() else LETTERS.index(mark.upper()) + 1:02}"
-    return key if key in FIELDS else _OTHER_NAMES.get(key)
+    return None
 
 
 def _gathered(cells: Mapping[str, Any]) -> dict[str, Any]:
