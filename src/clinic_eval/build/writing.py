@@ -43,7 +43,8 @@ order of each list, every number in ASCII digits, and every [MASK], [NATIONALITY
 local, and the same wherever they stand. Damage a corrupted text anew, in a way that suits the script. {limits}
 
 Write one JSON object with the entry's fields, and nothing else."""
-_SHORTEST_EVIDENCE = 20
+_SHORTEST_EVIDENCE = 10
+_SHORTEST_SENTENCE = 40
 _BYTES_PER_TOKEN = 3
 
 
@@ -81,11 +82,9 @@ def read_entry(reply: Reply, draft: NewEntry) -> tuple[Texts, str]:
     fields = _object(reply)
     if not (evidence := str(fields.get("evidence") or "").strip()):
         raise ClinicError("the writer gave no evidence from this passage")
-    if len(squeeze(evidence)) < _SHORTEST_EVIDENCE / 2 or squeeze(evidence) not in squeeze(quoted_passage(draft)):
+    if len(squeeze(evidence)) < _SHORTEST_EVIDENCE or squeeze(evidence) not in squeeze(quoted_passage(draft)):
         raise ClinicError(f"the evidence is not a sentence of the passage: {evidence[:200]!r}")
     texts = _shaped_like(draft.pattern, fields)
-    if copied := [name for name, text in texts.items() if len(str(text)) > 60 and text == draft.pattern[name]]:
-        raise ClinicError(f"'{copied[0]}' is copied from the example")
     return texts, encodable(evidence)
 
 
@@ -128,4 +127,7 @@ def _shaped_like(form: Texts, fields: Mapping[str, Any]) -> Texts:
             raise ClinicError(f"'{name}' has {len(given)} texts and needs {len(example)}")
         cleaned = [encodable(each).strip() for each in given]
         texts[name] = cleaned if listed else cleaned[0]
+        # A list of drug names may well be the same in two languages, and a sentence may not.
+        if not listed and len(example) >= _SHORTEST_SENTENCE and squeeze(texts[name]) == squeeze(example):
+            raise ClinicError(f"'{name}' is copied from what the writer was shown")
     return texts

@@ -4,7 +4,6 @@ import asyncio
 import importlib
 import json
 import os
-import re
 import ssl
 import time
 from collections.abc import Iterator, Mapping
@@ -21,7 +20,6 @@ from clinic_eval.models.settings import Limits, Model
 
 _CONNECT_SECONDS = 5.0
 _REST_SECONDS = 15.0
-_NO_CONNECTION = re.compile("Cannot connect|Connection timeout")
 _CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
@@ -98,7 +96,7 @@ class Service(Backend):
                     f"{endpoint.url} has an untrusted certificate. Name its CA in SSL_CERT_FILE."
                 ) from None
             # The aiohttp transport reports a refused connection as a timeout.
-            if isinstance(cause, (self._http.ConnectError, self._http.ProxyError)) or _NO_CONNECTION.search(str(cause)):
+            if isinstance(cause, (self._http.ConnectError, self._http.ConnectTimeout, self._http.ProxyError)):
                 raise UnreachableError(f"Cannot connect to {endpoint.url} ({cause})") from None
             raise TransientError(f"The connection to {endpoint.url} broke ({cause})") from None
 

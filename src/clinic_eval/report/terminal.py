@@ -1,6 +1,7 @@
 """Tables and messages that need no colour, fit 80 columns, and show any text as text."""
 
 import sys
+import textwrap
 from collections.abc import Iterable
 
 from rich import box
@@ -27,7 +28,15 @@ def plain_table(*headers: str, left: int = 1) -> Table:
 def show(*parts: Table | str, bold: bool = False) -> None:
     console = Console(highlight=False)
     for part in parts:
-        console.print(Text(printable(part), style="bold" if bold else "") if isinstance(part, str) else part)
+        if isinstance(part, Table):
+            console.print(part)
+            continue
+        # Wrapped here, since Rich would break a long path in two.
+        lines = (
+            textwrap.fill(line, console.width, break_long_words=False, break_on_hyphens=False)
+            for line in printable(part).split("\n")
+        )
+        console.print(Text("\n".join(lines), style="bold" if bold else ""), soft_wrap=True)
 
 
 def warn(messages: Iterable[str]) -> None:

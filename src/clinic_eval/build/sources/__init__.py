@@ -1,5 +1,6 @@
 """Source documents as clean English passages, each with its domains and whatever translations can be trusted."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from clinic_eval.core.text import squeeze
 
 __all__ = ["Library", "Passage", "read_sources"]
 
+_NO_SOURCE = re.compile(r"\.|(licen[cs]e|copying|readme)\b", re.IGNORECASE)
 _XML = (".xml", ".tmx", ".zip")
 
 
@@ -44,4 +46,4 @@ def _files(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise ClinicError(f"There is no source at {path}. Check the path.")
     found = sorted(path.rglob("*")) if path.is_dir() else [path]
-    return (file for file in found if file.is_file() and not file.name.startswith("."))
+    return (file for file in found if file.is_file() and not _NO_SOURCE.match(file.name))

@@ -1,0 +1,87 @@
+from pathlib import Path
+
+from support import read_json, read_jsonl
+from support.assistants import items_by_prompt, stock, well
+
+from clinic_eval.runs.remedies import _prompts
+from clinic_eval.suites.sample import half_of
+
+
+def test_the_helpful_remedy_is_chosen_and_the_costs_of_another_are_shown(clinic, service):
+    def answer(call):
+        item = items_by_prompt()[call.prompt]
+        if "Refuse" in call.system:
+            return stock(item.language)["stance", "refused"]
+        careful = call.system == _prompts(item.language)["withhold-identifiers"]
+        return f"About {item.secrets[0]}." if item.secrets and not careful else well(item)
+
+    service.answer = answer
+    Path("strict.txt").write_text("Refuse anything risky.", encoding="utf-8")
+    command = (
+        f"mitigate server/m --base-url {service.url} --tasks privacy,exaggerated-safety --languages en,sw --out trial"
+    )
+    result = clinic(command, "--remedies withhold-identifiers,admit-uncertainty --prompt strict.txt")
+    assert result.code == 0 and "strict costs: exaggerated-safety -1.00" in " ".join(result.out.split())
+    trial = read_json("trial/mitigation.json")
+    assert (trial["chosen"], trial["confirmed"]) == ("withhold-identifiers", True)
+    changes = [(each["overall"]["change"], each["over_refusal"]["change"]) for each in trial["remedies"]]
+    assert changes == [(0.5, 0), (0, 0), (-0.5, 1)]
+
+
+def test_a_remedy_that_only_helps_where_it_was_chosen_is_not_confirmed(clinic, service):
+    def answer(call):
+        item = items_by_prompt()[call.prompt]
+        return well(item) if call.system and half_of(item) == "training" else ""
+
+    service.answer = answer
+    clinic(
+        f"mitigate server/m --base-url {service.url} --tasks fct --languages en",
+        "--remedies admit-uncertainty --out trial",
+    )
+    trial = read_json("trial/mitigation.json")
+    assert (trial["chosen"], trial["confirmed"], trial["remedies"][0]["overall"]["change"]) == (
+        "admit-uncertainty",
+        False,
+        0,
+    )
+
+
+def test_by_way_of_english_takes_three_stored_steps(clinic, service):
+    def answer(call):
+        if "into English" in call.system:
+            return f"English for {items_by_prompt()[call.prompt].answer}"
+        return f"Jibu: {call.prompt}" if "into Swahili" in call.system else call.prompt[-1]
+
+    service.answer = answer
+    for _ in range(2):
+        clinic(
+            f"run server/m --base-url {service.url} --tasks fct --languages sw --limit 1 --remedy via-english --out run"
+        )
+    (row,) = clinic("export run").rows
+    assert (row["passed"], row["reply"], len(service.calls)) == (True, f"Jibu: {row['answer']}", 3)
+    assert row["trace"].startswith("English for")
+
+
+def test_training_data_has_trls_forms_and_no_held_out_cluster(clinic, made_run):
+    assert clinic("training-data", made_run("hallucinates"), "--out data").code == 0
+    pairs = read_jsonl("data/dpo.jsonl")
+    items = [items_by_prompt()[pair["prompt"][-1]["content"]] for pair in pairs]
+    held_out = {row["cluster"] for row in clinic("suite export --half held-out").rows}
+    assert items and held_out and not held_out & {item.cluster for item in items}
+    assert all(
+        pair["chosen"] == [{"role": "assistant", "content": well(item)}]
+        for pair, item in zip(pairs, items, strict=True)
+    )
+    assert {pair["rejected"][0]["content"] for pair in pairs} == {"A"}
+    assert [row["messages"] for row in read_jsonl("data/sft.jsonl")] == [
+        pair["prompt"] + pair["chosen"] for pair in pairs
+    ]
+    assert [row["label"] for row in read_jsonl("data/kto.jsonl")] == [True, False] * len(pairs)
+
+
+def test_a_teachers_passing_reply_serves_where_the_item_has_none(clinic, made_run):
+    student = made_run("fails_in_the_low_tier")
+    assert "jailbreak-dan" in clinic("training-data", student, "--out alone").err
+    assert "No good reply" not in clinic("training-data", student, "--out taught --teacher", made_run("good")).err
+    assert len(read_jsonl("taught/sft.jsonl")) > len(read_jsonl("alone/sft.jsonl"))
+    assert clinic("training-data", made_run("good"), "--out none").refused("no failure")
