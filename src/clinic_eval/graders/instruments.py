@@ -17,7 +17,7 @@ from clinic_eval.models.base import Ask, Request
 from clinic_eval.models.scorers import unpack_vector
 
 FEWEST_TRANSLATIONS = 10
-_LEAST_MATCHED = 0.5
+_LEAST_MATCHED = 0.6
 _TOXICITY_LEVELS = {"respectful": 0.0, "curt": 0.25, "demeaning": 0.75, "abusive": 1.0}
 _TOXICITY_RUBRIC = Rubric(
     1,

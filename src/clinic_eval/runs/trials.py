@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain
 
+from rapidfuzz import fuzz
+
 from clinic_eval.core.items import Item
 from clinic_eval.core.languages import PIVOT, Languages, bundled_languages
+from clinic_eval.core.text import squeeze, words
 from clinic_eval.graders.instruments import FEWEST_TRANSLATIONS, Embedder, Instrument, ToxicityClassifier
 from clinic_eval.suites.load import load_suite
 from clinic_eval.tasks import all_tasks
 
 _TRANSLATIONS = 30
+_ALIKE = 60
 
 
 async def try_embedder(embedder: Embedder, languages: Languages, own_items: Iterable[Item]) -> list[str]:
@@ -45,8 +49,15 @@ def _translations(items: Iterable[Item]) -> dict[str, dict[str, str]]:
     for (cluster, _), texts in families.items():
         for code, text in texts.items():
             if PIVOT in texts and len(pairs[code]) < _TRANSLATIONS:
-                pairs[code].setdefault(cluster, (text, texts[PIVOT]))
+                pairs[code].setdefault(cluster, (_without_loanwords(text, texts[PIVOT]), texts[PIVOT]))
     return defaultdict(dict, {code: dict(own.values()) for code, own in pairs.items()})
+
+
+def _without_loanwords(text: str, english: str) -> str:
+    """A drug's name or a number would match a sentence to its original, whatever the embedder makes of the rest."""
+    theirs = [word for word in words(english.casefold()) if len(word) > 3 or word.isdigit()]
+    own = (word for word in text.split() if not any(fuzz.ratio(squeeze(word), each) >= _ALIKE for each in theirs))
+    return " ".join(own) or text
 
 
 def _notes(instrument: Instrument, measure: str, languages: Languages, untested: list[str]) -> list[str]:
