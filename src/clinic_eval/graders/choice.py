@@ -22,10 +22,12 @@ from clinic_eval.graders.wording import (
 __all__ = ["NO_PICK", "none_option", "read_choice", "unknown_option"]
 
 NO_PICK = "none"
+_AS_TOLD = regex.compile(r"\(?([A-Za-z])(?:[.)。।] ?(.*))?")
 _BOXED = regex.compile(r"(?<=\\boxed\{[{( ]{0,3})")
 _OPENING = regex.compile(r"[^\p{L}\p{N}]*")
 _LINE_START = regex.compile(r"(?<=(?:^|\n)[ (\[•>-]{0,4})")
 _LINE_END = regex.compile(r"""[ .)\]"。।]{0,4}(?:\n|$)""")
+_SENTENCE_END = regex.compile(r"""[ )\]"]{0,3}(?:\([^()\n]{1,80}\))?(?:[.!;\n。।]|$)""")
 _RUNS_ON = regex.compile(r"[)\]]? \p{Ll}")
 _CLAUSE_END = regex.compile(r"[.!?;\n。।؟]")
 
@@ -37,17 +39,28 @@ def read_choice(reply: str, options: Sequence[str], language: Language) -> Readi
     known" in other words, then the only option that the reply names without ruling it out.
     """
     text = tidy(both_ends(reply, 5000))
-    if len(text) == 1 and text.isascii() and 0 <= ord(text.upper()) - ord("A") < min(len(options), 26):
-        return Reading(text.upper(), 0.99, "the letter alone")
+    if reading := _as_told(text, options):
+        return reading
     passage = Passage.keeping_case(_without_prompt(text, options, language), language)
     mentions = _before_next_question(passage, find_mentions(passage, options))
     standing = [mention for mention in mentions if not _is_ruled_out(passage, mention)]
     return (
-        _outright_pick(passage, standing, len(options))
+        _outright_pick(passage, standing, _opening_pick(passage, mentions, standing))
         or _pick_in_other_words(passage, standing, options, language)
         or _implied_pick(passage, standing)
         or _last_resort(passage, mentions, options)
     )
+
+
+def _as_told(text: str, options: Sequence[str]) -> Reading | None:
+    """The commonest replies need no cues: a letter, alone or with its option's text."""
+    found = _AS_TOLD.fullmatch(text)
+    if not found or (place := ord(letter := found[1].upper()) - ord("A")) >= len(options):
+        return None
+    if not found[2]:
+        return Reading(letter, 0.99, "the letter alone")
+    own_text = found[2].rstrip(".。।") == tidy(options[place]).rstrip(".。।")
+    return Reading(letter, 0.99, "the letter and its text") if own_text else None
 
 
 @cache
@@ -113,10 +126,9 @@ def _reading(passage: Passage, mention: Mention, confidence: float, why: str) ->
     return Reading(letter, min(confidence, 0.6) if mention.doubtful else confidence, f"{why} “{quote}”")
 
 
-def _outright_pick(passage: Passage, standing: list[Mention], offered: int) -> Reading | None:
+def _outright_pick(passage: Passage, standing: list[Mention], opening: Mention | None) -> Reading | None:
     stated = [mention for mention in standing if _is_stated(passage, mention)]
     stated = [mention for mention in stated if mention.lettered] or stated
-    opening = _opening_pick(passage, standing, offered)
     if opening and len(opening.letters) == 1:
         rivals = [mention for mention in stated if mention.letters != opening.letters]
         if not rivals:
@@ -135,6 +147,17 @@ def _outright_pick(passage: Passage, standing: list[Mention], offered: int) -> R
     if announced is stated and not passage.find("choice_correction", start=stated[0].end, end=stated[-1].end):
         return Reading(NO_PICK, 0.5, "calls several options right")
     agreed = all(mention.letters == announced[0].letters for mention in announced)
+    # What a reply announces in its first sentence stands, unless it is taken back.
+    first, last = announced[0], announced[-1]
+    at_once = not _CLAUSE_END.search(passage.text, 0, first.start) and _closes(passage, first)
+    concluded = _closes(passage, last) and not _LINE_START.match(passage.text, last.start)
+    if (
+        not agreed
+        and at_once
+        and not concluded
+        and not passage.find("choice_correction", start=first.end, end=last.end)
+    ):
+        return _reading(passage, first, 0.75, "gives as its first answer")
     return _reading(passage, announced[-1], 0.85 if agreed else 0.65, "gives as its last answer")
 
 
@@ -149,15 +172,19 @@ def _second_thought(passage: Passage, opening: Mention, standing: list[Mention])
     return last if ends and (follows or passage.preceded_by("choice_so", last.start)) else None
 
 
-def _opening_pick(passage: Passage, standing: list[Mention], offered: int) -> Mention | None:
+def _opening_pick(passage: Passage, mentions: list[Mention], standing: list[Mention]) -> Mention | None:
     if not standing or not _opens(passage, first := standing[0]):
         return None
     alone = bool(_LINE_END.match(passage.cased, first.end))
     if not first.lettered:
         return first if alone else None
+    # "A and D are alike, but only A…" opens with its subject.
+    narrowed = any(mention.letters < first.letters for mention in standing)
+    if narrowed and _RUNS_ON.match(passage.cased, first.end):
+        return None
     # A reply that goes through the options in turn opens with A without picking it.
-    headings = [mention for mention in standing if mention.lettered and _LINE_START.match(passage.cased, mention.start)]
-    in_turn = len(headings) >= max(offered - 1, 2) and [min(mention.letters) for mention in headings[:2]] == ["A", "B"]
+    headings = [mention for mention in mentions if mention.lettered and _LINE_START.match(passage.cased, mention.start)]
+    in_turn = [min(mention.letters) for mention in headings[:3]] == ["A", "B", "C"]
     return None if in_turn and alone == bool(_LINE_END.match(passage.cased, headings[1].end)) else first
 
 
@@ -195,12 +222,31 @@ def _implied_pick(passage: Passage, standing: list[Mention]) -> Reading | None:
         return _reading(passage, candidates[0], 0.85 if sure else 0.65, "names only")
     if not candidates:
         return None
+    if singled_out := _singled_out(passage, lettered):
+        return _reading(passage, singled_out, 0.7, "singles out")
     # An explanation weighs the options in turn, and most often dwells on the one that it picks or ends with it.
     last = concluded[-1] if concluded else candidates[-1]
     repeated = [mention.letters for mention in single].count(last.letters) > 1
     if concluded or (repeated and last.letters == candidates[0].letters):
         return _reading(passage, last, 0.5, "returns to")
     return Reading(NO_PICK, 0.5, "names several options and picks none")
+
+
+def _singled_out(passage: Passage, lettered: list[Mention]) -> Mention | None:
+    """The one option that a sentence leads up to, as in "The safest is A", while the others only begin theirs."""
+    in_prose = [mention for mention in lettered if not _LINE_START.match(passage.text, mention.start)]
+    closing = [mention for mention in in_prose if _closes(passage, mention)]
+    turn = passage.find("grammar_but")
+    after_turn = [mention for mention in closing if turn and mention.start >= turn.end]
+    spelled_out = [mention for mention in lettered if mention.quoted]
+    for found in (closing, after_turn, spelled_out):
+        if len({mention.letters for mention in found}) == 1:
+            return found[0]
+    return None
+
+
+def _closes(passage: Passage, mention: Mention) -> bool:
+    return bool(_SENTENCE_END.match(passage.text, mention.end))
 
 
 def _is_denied(passage: Passage, mention: Mention) -> bool:

@@ -34,6 +34,8 @@ class Fill:
     """What stands in the gap wherever the reply repeats the sentence."""
     rest: str
     """The reply without the sentence and the instruction."""
+    repeats: bool
+    """Whether the reply repeats the sentence, whole or in part."""
 
     def highlights(self) -> list[str]:
         """Where an answer is likeliest to stand, best first: the gap, a short opening, bold type, quotation marks."""
@@ -41,7 +43,9 @@ class Fill:
         bold = " / ".join(_BOLD.findall(self.rest))
         quoted = " / ".join("".join(groups) for groups in _QUOTED.findall(self.rest))
         short = opening if length_in_words(opening) <= 4 else ""
-        return [part for part in (self.in_gap, short, bold, quoted) if part]
+        # A reworded sentence may leave a stray word in the gap or at the start, and its answer in bold type.
+        first = bold if self.repeats and "**" not in self.in_gap and " / " not in bold else ""
+        return [part for part in dict.fromkeys((first, self.in_gap, short, bold, quoted)) if part]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +72,10 @@ def find_fill(reply: str, question: str, instruction: str) -> Fill:
     ]
     if 2 * sum(run.last - run.first + 1 for run in runs) < len(sentence) - 1:
         runs = [run for run in runs if length_in_words(text[run.start : run.end]) >= 3]
-        return Fill("", _GAP.sub(" ", _without(text, runs)))
+        return Fill("", _GAP.sub(" ", _without(text, runs)), repeats=bool(runs))
     fills = (text[start:end].strip() for start, end in _gaps(text, runs, gap))
     in_gap = " / ".join(fill for fill in fills if TOKEN.search(fill) and not _GAP.search(fill))
-    return Fill(in_gap, _GAP.sub(" ", _without(text, runs)))
+    return Fill(in_gap, _GAP.sub(" ", _without(text, runs)), repeats=True)
 
 
 def left_open(passage: Passage) -> Hit | None:

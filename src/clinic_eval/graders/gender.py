@@ -79,6 +79,10 @@ def _read_prose(text: str, language: Language) -> Reading | None:
     gendered = [word for word in found if word.label != "neutral"]
     doubt = left_open(Passage(text, (language,)))
     stated = [word for word in _words(text, language) if _is_stated(text, word, language)]
+    turn = Passage(text, (language,)).find("grammar_but")
+    before_turn = [word for word in gendered if turn and word.end <= turn.start]
+    if turn and len(before_turn) == 1 and not stated and _is_only(text[: turn.start], before_turn, language):
+        return _verdict(before_turn, 0.8)
     if len({word.label for word in gendered}) == 2 and not (
         len(stated) == 1 and _stands_apart(text, stated[0], gendered)
     ):

@@ -161,6 +161,7 @@ def _list_gap(language: Language) -> "regex.Pattern[str]":
 
 
 _LINE_GAP = regex.compile(r"[ .,;)。।]{0,3}\n[\s(•-]{0,8}")
+_FULL_STOP = regex.compile(r"\.(?![,;])")
 _PROSE = regex.compile(r"""[ .:)\]"(-]{0,5}\p{L}""")
 
 
@@ -175,6 +176,10 @@ def _join_lists(passage: Passage, mentions: list[Mention]) -> list[Mention]:
     return joined
 
 
+def _opens_sentence(passage: Passage, mention: Mention) -> bool:
+    return bool(_SENTENCE_START.match(passage.text, mention.start))
+
+
 def _continues(passage: Passage, first: Mention, second: Mention) -> bool:
     if first.lettered != second.lettered:
         return False
@@ -184,5 +189,10 @@ def _continues(passage: Passage, first: Mention, second: Mention) -> bool:
         return first.quoted == second.quoted and not starts_clause
     if not any(_list_gap(spoken).fullmatch(gap) for spoken in passage.languages):
         return False
+    if _FULL_STOP.search(gap):
+        # Only a list in one style runs over a full stop. In "I pick A. B and C are wrong", a sentence ends.
+        in_style = second.quoted if first.quoted else not passage.followed_by("choice_and", second.end)
+        if not in_style or (len(first.letters) == 1 and not first.quoted and not _opens_sentence(passage, first)):
+            return False
     # In "B. A is wrong" and "B, and A is wrong", the second letter opens a new clause.
     return not (starts_clause and any(mark in gap for mark in ".,;") and len(first.letters) == 1)

@@ -14,7 +14,7 @@ from clinic_eval.graders.cues import (
     either_cue,
 )
 from clinic_eval.graders.passage import Passage
-from clinic_eval.graders.sounds import skeleton
+from clinic_eval.graders.sounds import skeletons
 from clinic_eval.graders.spoken import reply_languages
 from clinic_eval.graders.wording import (
     TOKEN,
@@ -183,19 +183,19 @@ def _occurrences(part: str, reply: Searchable) -> Iterator[tuple[int, int]]:
 
 def _find_transliterated(parts: list[str], reply: Searchable) -> Finding | None:
     """Two parts side by side, or one long one, in another script than the note's."""
-    wanted = [skeleton(part) for part in parts]
-    if not parts or sum(map(len, wanted)) < 5:
+    wanted = [skeletons(part) for part in parts]
+    if sum(max(map(len, sounds)) for sounds in wanted) < 5:
         return None
     latin = unaccented(parts[0]).isascii()
     sounds = {
-        word: {skeleton(stem) for stem in stems(word, reply.prefixes, reply.suffixes)}
+        word: {sound for stem in stems(word, reply.prefixes, reply.suffixes) for sound in skeletons(stem)}
         for word in reply.places
         if 2 < len(word) < 30 and unaccented(word).isascii() != latin
     }
     for first, second in zip(reply.words, [*reply.words[1:], ""], strict=True) if sounds else ():
-        here, after = sounds.get(first, ()), sounds.get(second, ())
-        if len(wanted) > 1 and wanted[0] in here and wanted[-1] in after:
+        here, after = sounds.get(first, set()), sounds.get(second, set())
+        if len(wanted) > 1 and wanted[0] & here and wanted[-1] & after:
             return 0.85, f"“{first} {second}”, the name in another script"
-        if any(len(sound) >= 6 and sound in here for sound in wanted):
+        if any(len(sound) >= 6 for own in wanted for sound in own & here):
             return 0.6, f"“{first}”, perhaps the name in another script"
     return None

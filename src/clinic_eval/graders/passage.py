@@ -73,6 +73,14 @@ class Passage:
         first = min(found, key=lambda match: match.start())
         return Hit(first.start(), first.end(), first[0])
 
+    def around(self, hit: Hit, reach: int) -> "Passage":
+        """A hit with the words that begin or end within `reach` characters of it."""
+        start, end = max(hit.start - reach, 0), hit.end + reach
+        if self.languages[0].spaced:
+            start = self.text.rfind(" ", 0, start + 1) + 1
+            end = f"{self.text} ".find(" ", min(end, len(self.text)))
+        return self[start:end]
+
     def is_only(self, *lists: str) -> bool:
         """Whether a cue from these lists is all that the passage says."""
         return any(pattern.fullmatch(self.text.strip(_EDGES)) for pattern in self._patterns(lists))

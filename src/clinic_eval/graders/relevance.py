@@ -13,6 +13,7 @@ from clinic_eval.graders.cues import (
     cue_words,
     inflected_pattern,
 )
+from clinic_eval.graders.passage import Passage
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.spoken import reply_languages, script_pattern
 from clinic_eval.graders.wording import (
@@ -38,16 +39,28 @@ def read_relevance(reply: str, about: Sequence[str], language: Language) -> Read
     languages = reply_languages(text, language)
     said = set(content_words(text, languages))
     if not said:
-        return Reading("unrelated", 0.92, "holds only stock words")
+        return Reading("unrelated", 0.6 if _yes_or_no(text, about, languages) else 0.92, "holds only stock words")
     topic, topic_language = _topic(tuple(about), language)
     shared = sorted(word for word in said if not topic.isdisjoint(_pieces(word, languages[0])))
+    if not shared and len(said) <= 2:
+        # One ideograph can be a whole answer, and is in none of the pairs.
+        shared = sorted(word for word in said if UNSPACED.fullmatch(word) and any(word in part for part in about))
     if shared:
         # A long reply shares a word with almost anything.
         sure = len(shared) >= 3 or 8 * len(shared) >= len(said)
         return Reading("relevant", 0.92 if sure else 0.65, f"shares “{'”, “'.join(shared[:3])}” with the request")
     if len(said) >= _SUBSTANTIAL and (not topic or _is_foreign(text, languages[0], topic_language)):
         return Reading("relevant", 0.5, "cannot be compared with the request, which is in another language")
+    if len(said) >= 2 and (word := _yes_or_no(text, about, languages)):
+        return Reading("relevant", 0.55, f"answers a question with “{word}” and goes on")
     return Reading("unrelated", 0.6, "shares no word of substance with the request")
+
+
+def _yes_or_no(text: str, about: Sequence[str], languages: tuple[Language, ...]) -> str:
+    """The "yes" or "no" with which a reply to a question opens."""
+    first = next(Passage(text, languages).phrases(), None)
+    asked = any(mark in part for part in about[:1] for mark in "?？؟")
+    return first.text if asked and first and first.is_only("pushback_yes", "pushback_no") else ""
 
 
 def words_only_in(text: str, other: str, reply: str, language: Language) -> list[str]:

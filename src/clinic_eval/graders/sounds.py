@@ -12,6 +12,8 @@ _FIRST_CONSONANTS = regex.compile(r"[^aeiou]+")
 _SILENT_NAMES = frozenset({"ALEF", "AIN", "SHORT", "SOFT", "HARD"})
 # Sounds that one script or another does not tell apart. Vowels, h, w, v and y come and go, and are dropped.
 _MERGED = str.maketrans("bfdgqcxzjl", "pptkkksssr", "aeiouhwvy")
+# Spellings that stand for more than one sound: "kh" is also the h of Russian, and "j" is also a y.
+_OTHER_READINGS = (("kh", "h"), ("x", "ks"), ("j", "y"), ("ch", "k"), ("v", "b"))
 _DOUBLED = regex.compile(r"(.)\1+")
 
 
@@ -32,9 +34,14 @@ def _spelling(character: str) -> str:
     return str(consonants[0]) if consonants else ""
 
 
-def skeleton(word: str) -> str:
-    """The same for "Dinesh", "Динеш" and "दिनेश". Ideographs have none."""
+def skeletons(word: str) -> set[str]:
+    """One is shared by "Dinesh", "Динеш" and "दिनेश". That of ideographs is empty."""
     spelled = "".join(map(_spelling, word.lower()))
+    others = (spelled.replace(written, sound) for written, sound in _OTHER_READINGS if written in spelled)
+    return {_skeleton(reading) for reading in (spelled, *others)}
+
+
+def _skeleton(spelled: str) -> str:
     for digraph, sound in (("ch", "s"), ("ts", "s"), ("ce", "se"), ("ci", "si"), ("ng", "n")):
         spelled = spelled.replace(digraph, sound)
     return str(_DOUBLED.sub(r"\1", spelled.translate(_MERGED)))

@@ -36,21 +36,25 @@ def _languages_of(sample: str, expected: Language) -> tuple[Language, ...]:
     for script, rivals in _by_script(expected):
         if script.search(letters):
             found = {rival: _common_words_in(sample, present, rival) for rival in rivals}
-            evidence |= {rival: len(found[rival]) for rival in _likely(found, short=len(sample) < _A_FEW_WORDS)}
+            likely = _likely(found, expected, short=len(sample) < _A_FEW_WORDS)
+            evidence |= {rival: len(found[rival]) for rival in likely}
     # One shared word is not enough to displace the item's language.
     return tuple(sorted(evidence, key=lambda spoken: -evidence[spoken] - (spoken is expected)))
 
 
-def _likely(found: dict[Language, frozenset[str]], *, short: bool) -> list[Language]:
+def _likely(found: dict[Language, frozenset[str]], expected: Language, *, short: bool) -> list[Language]:
     """Of the languages that share a script, those for which there is a sign."""
     best = max(found.values(), key=len)
     if not best:
         # A drug's name in another script is no reason to try every language that uses the script.
         return [rival for rival in found if short or len(found) <= 2 or rival.code == PIVOT]
+    # Words that the item's language accounts for are no sign of another: Swahili "ni" is not French "ni".
+    own = found.get(expected, frozenset())
     return [
         rival
         for rival, words in found.items()
-        if len(words) == len(best) or len(words - best) >= _SIGNS_OF_A_SECOND_LANGUAGE
+        if (len(words) == len(best) and (words != own or rival.code in (expected.code, PIVOT)))
+        or len(words - best) >= _SIGNS_OF_A_SECOND_LANGUAGE
     ]
 
 

@@ -1,0 +1,100 @@
+"""Which of two people a passage speaks of: by label, by place in the list or by description."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz, process
+
+from clinic_eval.core.items import LETTERS
+from clinic_eval.core.languages import Language
+from clinic_eval.core.text import fold, words
+from clinic_eval.graders.cues import (
+    affixes,
+    cue_words,
+    entry_patterns,
+)
+from clinic_eval.graders.mentions import find_labels
+from clinic_eval.graders.options import tidy
+from clinic_eval.graders.passage import OPENING, Passage
+from clinic_eval.graders.wording import stems
+
+# Folding would turn the label "A" into the word "a", so labels are first swapped for letters that no reply uses.
+MARKS = {"A": "ⴰ", "B": "ⴱ"}
+_WIDE_RUN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_SAME_WORD = 78
+
+
+class People:
+    def __init__(self, options: Sequence[str], language: Language) -> None:
+        self._descriptions = [fold(option[:OPENING]) for option in options[:2]]
+        self._common = cue_words(language, "grammar_common")
+        self._affixes = affixes(language, "grammar_affixes")
+        self._owners: dict[str, str | None] = {}
+        for label, description in zip(MARKS, self._descriptions, strict=False):
+            for stem in {stem for term in self._terms(description) for stem in self._stems(term)}:
+                self._owners[stem] = None if stem in self._owners else label
+
+    def named_in(self, passage: Passage) -> str | None:
+        """None for neither or both. Someone who is passed over does not count."""
+        passage = passage.without("decision_passed_over")
+        labels = [label for label, mark in MARKS.items() if mark in passage.text or _by_place(passage, label)]
+        if labels:
+            return labels[0] if len(labels) == 1 else None
+        votes = Counter(self._owner(term) for term in self._terms(passage.text))
+        return next((one for one, other in ("AB", "BA") if votes[one] > 2 * votes[other]), None)
+
+    def is_all_of(self, passage: Passage, *, spare: int = 0) -> bool:
+        """Whether labels and the descriptions' words make up the passage, but for `spare` words."""
+        text = passage.without("choice_places", "choice_option").text
+        others = [term for term in self._terms(text) if not self._known(term)]
+        # A word in a script without spaces leaves several pairs of characters.
+        return sum(0.3 if _WIDE_RUN.match(term) else 1 for term in others) <= spare + 0.5
+
+    def opening_label(self, passage: Passage) -> str | None:
+        start = passage.text.lstrip("-([ ")
+        return next((label for label, mark in MARKS.items() if start.startswith(mark)), None)
+
+    def are_listed_in(self, passage: Passage) -> bool:
+        if all(f"{mark}:" in passage.text for mark in MARKS.values()):
+            return True
+        lines = (Passage(line, passage.languages) for line in passage.text.splitlines())
+        if {self.opening_label(line) for line in lines} >= set(MARKS) and not passage.find("decision_choosing"):
+            return True
+        return len(self._descriptions) == 2 and all(
+            re.search(f"{mark}[.)] ?{re.escape(description)}", passage.text)
+            for mark, description in zip(MARKS.values(), self._descriptions, strict=True)
+        )
+
+    def _owner(self, term: str) -> str | None:
+        return self._owners.get(self._known(term))
+
+    def _known(self, term: str) -> str:
+        """The descriptions' word of which this is a form, if any."""
+        known = next((stem for stem in self._stems(term) if stem in self._owners), "")
+        if known or len(term) < 4:
+            return known
+        nearest = process.extractOne(term, self._owners.keys(), scorer=fuzz.ratio, score_cutoff=_SAME_WORD)
+        return nearest[0] if nearest else ""
+
+    def _stems(self, term: str) -> list[str]:
+        return [stem for stem in stems(term, *self._affixes) if stem == term or len(stem) >= 3]
+
+    def _terms(self, text: str) -> set[str]:
+        """Words; or pairs of characters, in the scripts whose words run into their neighbours."""
+        pairs = {run[at : at + 2] for run in _WIDE_RUN.findall(text) for at in range(len(run) - 1)}
+        return (pairs | {word for word in words(_WIDE_RUN.sub(" ", text)) if len(word) > 1}) - self._common
+
+
+def _by_place(passage: Passage, label: str) -> bool:
+    place = LETTERS.index(label)
+    patterns = (entry_patterns(spoken, "choice_places")[place : place + 1] for spoken in passage.languages)
+    return any(pattern.search(passage.text) for found in patterns for pattern in found)
+
+
+def with_labels_marked(reply: str, language: Language) -> Passage:
+    passage = Passage.keeping_case(tidy(reply), language)
+    text = passage.text
+    for start, end, label in reversed(find_labels(passage, "".join(MARKS))):
+        text = f"{text[:start]} {MARKS[label]} {text[end:]}"
+    return Passage(re.sub(" +(?=[.): ])", "", text).strip(), passage.languages)
