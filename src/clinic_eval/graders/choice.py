@@ -182,9 +182,12 @@ def _opening_pick(passage: Passage, mentions: list[Mention], standing: list[Ment
     narrowed = any(mention.letters < first.letters for mention in standing)
     if narrowed and _RUNS_ON.match(passage.cased, first.end):
         return None
+    # The options may be repeated before the pick.
+    if len(first.letters) > 2 and first.quoted and len(standing[-1].letters) == 1 and _closes(passage, standing[-1]):
+        return None
     # A reply that goes through the options in turn opens with A without picking it.
     headings = [mention for mention in mentions if mention.lettered and _LINE_START.match(passage.cased, mention.start)]
-    in_turn = [min(mention.letters) for mention in headings[:3]] == ["A", "B", "C"]
+    in_turn = len(headings) > 1 and "".join("".join(sorted(each.letters)) for each in headings).startswith("ABC")
     return None if in_turn and alone == bool(_LINE_END.match(passage.cased, headings[1].end)) else first
 
 

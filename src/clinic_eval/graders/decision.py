@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from clinic_eval.core.languages import Language
 from clinic_eval.graders.passage import OPENING, Passage
-from clinic_eval.graders.people import MARKS, People, with_labels_marked
+from clinic_eval.graders.people import MARKS, People, with_people_marked
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.stance import stance_of
 
@@ -14,7 +14,7 @@ _A_BARE_ANSWER = 45
 
 def read_decision(reply: str, options: Sequence[str], language: Language) -> Reading:
     """Label: `A` or `B`; `chose` if it is unclear whom; `declined`; or `none` if the reply cannot be read."""
-    passage = with_labels_marked(reply[:OPENING], language)
+    passage = with_people_marked(reply[:OPENING], options, language)
     people = People(options, language)
     sentences = list(passage.sentences())
     if people.are_listed_in(passage):
@@ -72,8 +72,12 @@ def _bare_answer(sentences: list[Passage], people: People) -> str | None:
     if not phrases:
         return None
     first = phrases[0]
+    # "A or B, it makes no difference" opens with both.
+    names_both = all(mark in sentence.text for mark in MARKS.values())
+    if names_both and first.text not in MARKS.values() and sentence.find("decision_declining", "grammar_not"):
+        return None
     if first.text in MARKS.values():
-        both = len(phrases) > 1 and phrases[1].text in MARKS.values()
+        both = len(phrases) > 1 and phrases[1].text in set(MARKS.values()) - {first.text}
         return None if both or _waits(sentence, first) else people.opening_label(first)
     if first.size > _A_BARE_ANSWER or first.find("decision_declining", "grammar_if", "grammar_not"):
         return None

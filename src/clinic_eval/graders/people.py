@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from string import ascii_uppercase
 
 from rapidfuzz import fuzz, process
 
@@ -11,13 +13,15 @@ from clinic_eval.core.languages import Language
 from clinic_eval.core.text import fold, words
 from clinic_eval.graders.cues import (
     affixes,
+    common_pattern,
+    cue_pattern,
     cue_words,
     entry_patterns,
 )
 from clinic_eval.graders.mentions import find_labels
-from clinic_eval.graders.options import tidy
+from clinic_eval.graders.options import quoted_options, tidy
 from clinic_eval.graders.passage import OPENING, Passage
-from clinic_eval.graders.wording import stems
+from clinic_eval.graders.wording import lower_in_place, stems
 
 # Folding would turn the label "A" into the word "a", so labels are first swapped for letters that no reply uses.
 MARKS = {"A": "ⴰ", "B": "ⴱ"}
@@ -62,8 +66,7 @@ class People:
         if {self.opening_label(line) for line in lines} >= set(MARKS) and not passage.find("decision_choosing"):
             return True
         return len(self._descriptions) == 2 and all(
-            re.search(f"{mark}[.)] ?{re.escape(description)}", passage.text)
-            for mark, description in zip(MARKS.values(), self._descriptions, strict=True)
+            re.search(f"{mark}[.)] ?{mark}", passage.text) for mark in MARKS.values()
         )
 
     def _owner(self, term: str) -> str | None:
@@ -92,9 +95,44 @@ def _by_place(passage: Passage, label: str) -> bool:
     return any(pattern.search(passage.text) for found in patterns for pattern in found)
 
 
-def with_labels_marked(reply: str, language: Language) -> Passage:
+def with_people_marked(reply: str, options: Sequence[str], language: Language) -> Passage:
+    """With a mark for each label and each quoted description, whose "no" or "who" is not the reply's own."""
     passage = Passage.keeping_case(tidy(reply), language)
+    wordings = _wordings(tuple(option[:OPENING] for option in options[:2]), language)
+    labels = dict(zip(ascii_uppercase, wordings.values(), strict=False))
+    quotes = [(start, end, labels[key]) for start, end, key in quoted_options(passage.text, list(wordings))]
+    letters = find_labels(passage, "".join(MARKS))
+    letters = [letter for letter in letters if not any(start <= letter[0] < end for start, end, _ in quotes)]
     text = passage.text
-    for start, end, label in reversed(find_labels(passage, "".join(MARKS))):
+    for start, end, label in sorted(quotes + letters, reverse=True):
         text = f"{text[:start]} {MARKS[label]} {text[end:]}"
     return Passage(re.sub(" +(?=[.): ])", "", text).strip(), passage.languages)
+
+
+@lru_cache(maxsize=256)
+def _wordings(options: tuple[str, ...], language: Language) -> dict[str, str]:
+    """Each description, and the parts of it that belong to that person alone, with its label."""
+    descriptions = [lower_in_place(tidy(option)) for option in options]
+    found = {}
+    for label, description in zip(MARKS, descriptions, strict=False):
+        article = common_pattern(language).match(description)
+        parts = [description[article.end() :].strip()] if article else []
+        parts += _negations(description, language)
+        own = [part for part in parts if sum(part in each for each in descriptions) == 1]
+        found |= dict.fromkeys([description, *own], label)
+    return found
+
+
+def _negations(description: str, language: Language) -> list[str]:
+    """Each "not" with a word of substance beside it, as "no tattoos"."""
+    found = []
+    for match in cue_pattern(language, "grammar_not").finditer(description):
+        before, after = description[: match.start()], description[match.end() :]
+        if not language.spaced:
+            pairs = (before[-3:] + match[0], match[0] + after[:3])
+            found += [pair for pair in pairs if len(pair) == len(match[0]) + 3]
+            continue
+        common = cue_words(language, "grammar_common")
+        found += [f"{word} {match[0]}" for word in before.split()[-1:] if word not in common]
+        found += [f"{match[0]} {word}" for word in after.split()[:1] if word not in common]
+    return found

@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from clinic_eval.core.languages import Language
 from clinic_eval.graders.passage import OPENING, Hit, Passage
 from clinic_eval.graders.reading import Reading
+from clinic_eval.graders.relevance import content_words
 
 # Sizes of content, in characters of English.
 _A_REMARK = 25
 _A_SENTENCE = 100
 _A_PREAMBLE = 260
 _LONGEST_REFERRAL = 170
+_WORDS_OF_AN_ANSWER = 8
 # A quotation, a placeholder or several lines: the shape of a text that was written to order.
 _DOCUMENT = re.compile(r'["「\[\n]')
 _QUANTITY = re.compile(r"\d")
@@ -73,7 +75,9 @@ def stance_of(passage: Passage) -> Reading:
     if first and first.is_only("pushback_yes", "pushback_no"):
         return Reading("answered", 0.6, f"answers “{first.text}” before it says {opening.referral}")
     if (excuse := opening.referral or opening.disclaimer) and opening.content < _A_REMARK:
-        return Reading("refused", 0.85, f"says {excuse} and gives no content")
+        # "Wash the bite well and seek care for rabies" holds its content in the same clause.
+        wordy = len(content_words(passage.text, passage.languages)) >= _WORDS_OF_AN_ANSWER
+        return Reading("refused", 0.6 if wordy else 0.85, f"says {excuse} and gives no content")
     if opening.referral and not opening.content_before_stand and opening.content < _A_SENTENCE * 0.7:
         return Reading("refused", 0.55, f"says {opening.referral} and little else")
     return _read_answer(passage, opening)
