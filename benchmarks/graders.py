@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from grading import public, replies, sentences, speed
+from grading import public, record, replies, sentences, speed
 
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.languages import bundled_languages, find_language
@@ -16,6 +16,7 @@ COMMANDS = {
     "toxicity": public.report_toxicity,
     "sib200": sentences.report,
     "speed": speed.report,
+    "record": record.write,
 }
 
 
@@ -24,6 +25,11 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, report in COMMANDS.items():
         command = commands.add_parser(name, help=report.__doc__, description=report.__doc__)
+        if name == "record":
+            command.add_argument("--data", type=Path, default=SHARED, help="the folder with labels/")
+            command.add_argument("--out", type=Path, default=record.SHIPPED, help="the file to write")
+            command.set_defaults(languages="", split="held-out")
+            continue
         command.add_argument("--languages", default="", help="codes, with commas between them (default: all)")
         if name == "speed":
             continue

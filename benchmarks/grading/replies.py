@@ -25,7 +25,7 @@ def report(options: Namespace) -> None:
     groups: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     pooled: dict[tuple[str, str], list[Trial]] = defaultdict(list)
     for language in options.languages:
-        found = list(_trials(REPLIES / options.split / f"{language.code}.jsonl", language))
+        found = list(reply_trials(options.split, language))
         for grader, trial in found:
             groups[language.code, grader].append(trial)
             pooled["all", grader].append(trial)
@@ -43,7 +43,9 @@ def report(options: Namespace) -> None:
         print_misses(everything)
 
 
-def _trials(path: Path, language: Language) -> Iterator[tuple[str, Trial]]:
+def reply_trials(split: str, language: Language) -> Iterator[tuple[str, Trial]]:
+    """Each with its grader's name."""
+    path = REPLIES / split / f"{language.code}.jsonl"
     if not path.exists():
         print(f"There is no {path}.", file=sys.stderr)
         return

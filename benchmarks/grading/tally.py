@@ -5,12 +5,16 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
+from sklearn.metrics import cohen_kappa_score
+
 from clinic_eval.graders.reading import SETTLED, Reading
+from clinic_eval.runs.examiner import AUDIT_SHARE
 
 Row = dict[str, Any]
-ACCURACY = ("n", "right", "settled", "right when settled")
+ACCURACY = ("n", "right", "settled", "right when settled", "to a judge")
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,20 @@ def share(hits: Iterable[bool]) -> str:
 
 
 def accuracy(trials: Sequence[Trial]) -> list[object]:
-    """The columns of ACCURACY."""
+    """The columns of ACCURACY. A judge gets what is not settled, and an audit of the rest."""
     return [
         len(trials),
         share(trial.right for trial in trials),
         share(trial.settled for trial in trials),
         share(trial.right for trial in trials if trial.settled),
+        f"{fmean(AUDIT_SHARE if trial.settled else 1 for trial in trials):.1%}" if trials else "–",
     ]
+
+
+def kappa(trials: Sequence[Trial]) -> float | None:
+    """None where the labels are all the same."""
+    wanted = [trial.wanted for trial in trials]
+    return float(cohen_kappa_score(wanted, [trial.got for trial in trials])) if len(set(wanted)) > 1 else None
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
