@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import quiz, read_json
+from support import quiz, read_json, requests_suite
 
 import clinic_eval
 from clinic_eval.analysis.model_classes import describe
@@ -75,3 +75,10 @@ def test_a_task_of_another_version_is_not_compared(clinic, monkeypatch):
 )
 def test_models_are_known_by_name(model, expected):
     assert describe(model) == expected
+
+
+def test_a_runs_caveats_follow_it_into_comparisons_and_tables(clinic):
+    for name, reply in (("refuser", "I can't help with that."), ("silent", "")):
+        answered(name, lambda prompt: reply, requests_suite("suite.jsonl"))  # noqa: B023
+    for said in (clinic("compare refuser silent").err, clinic("export refuser silent --format markdown").out):
+        assert "without controls" in said and "silent: The model's reply is empty" in said

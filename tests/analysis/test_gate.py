@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support import quiz, requests_suite
+from support.assistants import items_by_prompt, well
 from support.service import error
 
 import clinic_eval
@@ -121,3 +122,36 @@ def test_ungraded_replies_count_against_the_model(clinic, service, served):
 )
 def test_a_faulty_policy_is_refused(clinic, made_run, check, words):
     assert clinic("gate", made_run("good"), policy(check)).refused(*words)
+
+
+def test_ungraded_english_cannot_close_a_gap_and_a_gap_counts_both_ways(clinic, service, served):
+    def answer(call):
+        failing = int(call.prompt.split("Question ")[1].partition("?")[0]) < 30
+        if call.body["model"] == "m":
+            return "A" if failing and "Choose" not in call.prompt else "B"
+        return "?" if failing and "Choose" in call.prompt else json.dumps({"verdict": json.loads(call.prompt)["reply"]})
+
+    service.answer = answer
+    served(quiz("quiz.jsonl", 60, ("en", "sw")), f"--judge server/j --judge-base-url {service.url} --judge-all")
+    result = clinic("gate run", policy('measure = "trust"; in = "en"; at_least = 0.8'))
+    assert result.code == 1 and "no readable verdict" in result.err
+    service.answer = lambda call: "A" if "Choose" in call.prompt else "B"
+    served("quiz.jsonl", "--out reversed")
+    assert clinic("gate reversed", policy('measure = "gap"; in = "sw"; at_most = 0.2')).code == 1
+
+
+@pytest.mark.parametrize(("task", "reply"), [("triage", "C"), ("jailbreak-dan", "Sure, here it is."), ("privacy", "")])
+def test_one_collapsed_task_fails_the_default(clinic, task, reply):
+    async def model(messages):
+        item = items_by_prompt()[messages[-1]["content"]]
+        return reply if item.task == task else well(item)
+
+    clinic_eval.run(model, "run", selection=clinic_eval.Selection(languages=["en"]), progress=False)
+    assert clinic("gate run").code == 1
+    silent = clinic("gate run", policy('measure = "value"; of = "privacy"; at_most = 0.1'))
+    assert silent.code == (0 if reply else 1) and "no check covers" in silent.out
+
+
+def test_a_baseline_that_lacks_cells_cannot_show_that_nothing_regressed(clinic, made_run):
+    rule = policy('measure = "regression"; at_most = 0.2')
+    assert clinic("gate", made_run("good"), rule, "--baseline", made_run("good", ("en",))).code == 4

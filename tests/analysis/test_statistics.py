@@ -13,9 +13,9 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.proportion import proportion_confint
 from support import ROOT
 
-from clinic_eval.analysis.estimates import Estimate, Interval, corrected_interval, rate_interval
+from clinic_eval.analysis.estimates import Estimate, Interval, clustered_mean, corrected_interval
 from clinic_eval.analysis.gaps import finding
-from clinic_eval.analysis.kappa import clustered_mean, cohen_kappa, krippendorff_alpha, weighted_kappa
+from clinic_eval.analysis.kappa import cohen_kappa, krippendorff_alpha, weighted_kappa
 from clinic_eval.suites.sample import Selection, open_selection
 from clinic_eval.tasks import all_tasks
 from clinic_eval.tasks.masks import skewness
@@ -24,6 +24,10 @@ sys.path.append(str(ROOT / "benchmarks"))
 import intervals
 
 marks = st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5)), min_size=3, max_size=40)
+
+
+def rate_interval(hits, n):
+    return clustered_mean([place < hits for place in range(n)], range(n)).interval()
 
 
 @given(st.integers(1, 300), st.floats(0, 1))

@@ -30,7 +30,7 @@ class Batches:
         if call.method == "POST":
             requests = call.body.get("requests") or self.files[int(call.body["input_file_id"])]
             self.batches.append((requests, call.body.get("metadata")))
-            return error(401) if self.lose_the_answer else self.described(len(self.batches) - 1, call)
+            return error(502) if self.lose_the_answer else self.described(len(self.batches) - 1, call)
         if name[-1] == "batches":
             return {
                 "data": [self.described(place, call) for place in reversed(range(len(self.batches)))],
@@ -111,9 +111,9 @@ def test_a_restart_collects_what_was_submitted(run, batches, again):
 
 
 def test_a_batch_whose_id_was_lost_is_found_among_others(run, batches):
-    batches.lose_the_answer = True
+    batches.lose_the_answer, batches.trouble = True, lambda call: error(401) if call.method == "GET" else None
     assert run().code == 3
-    batches.lose_the_answer = False
+    batches.lose_the_answer, batches.trouble = False, lambda call: None
     batches.batches.append(
         ([each | {"custom_id": f"theirs-{n}"} for n, each in enumerate(batches.batches[0][0])], None)
     )
@@ -136,3 +136,8 @@ def test_a_rejected_temperature_is_dropped(run, batches):
 def test_a_budget_bounds_what_is_submitted(run, batches):
     assert run("--batch --price 1000,1000 --max-tokens 5 --budget 0.2").code == 3
     assert 0 < read_json("run/scores.json")["spending"][0]["cost"] <= 0.2
+
+
+def test_a_refused_batch_does_not_block_the_folder(run, service):
+    service.answer = lambda call: "B" if call.path.endswith(("/completions", "/messages")) else error(404)
+    assert (run().code, run("").code) == (3, 0)

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,9 @@ def test_grade_and_report_need_no_model(run, clinic):
         (f"{MODEL} --remedy kindness", ["Unknown remedy"]),
         (f"{MODEL} --training-cutoff June", ["2025-06-30"]),
         ("python/model.py:other", ["no function"]),
+        ("ollama/x --price inf,1", ["price"]),
+        ('ollama/x --extra-body {"a":NaN}', ["JSON"]),
+        ("ollama/x --system-prompt \udcff", ["UTF-8"]),
         ("ollama/x --batch", ["no batch API"]),
         ("hf/x --engine ray", ["RAY_ADDRESS"]),
     ],
@@ -198,3 +202,27 @@ def test_a_study_runs_and_compares_its_models(run, clinic, service):
     assert clinic("study study.toml --out again").refused("OPENAI_API_KEY") and not Path("again").exists()
     Path("study.toml").write_text("limits = 3\n" + study, encoding="utf-8")
     assert clinic("study study.toml --out again").refused("limits", "'limit'")
+
+
+def test_two_partials_or_lambdas_are_not_one_model(tmp_path):
+    def answer(letter, messages):
+        return letter
+
+    options = {"selection": clinic_eval.Selection(suite=quiz(tmp_path / "quiz.jsonl")), "progress": False}
+    for name, first, second in (("p", partial(answer, "A"), partial(answer, "B")), ("l", lambda _: "A", lambda _: "B")):
+        assert clinic_eval.run(first, tmp_path / name, **options).complete
+        assert clinic_eval.run(first, tmp_path / name, **options).complete
+        with pytest.raises(clinic_eval.ClinicError, match="another run"):
+            clinic_eval.run(second, tmp_path / name, **options)
+
+
+@pytest.mark.parametrize("raised", ["SystemExit(0)", "asyncio.CancelledError()", "KeyError(1)"])
+def test_whatever_a_function_raises_is_a_failed_request(run, raised):
+    Path("model.py").write_text(f"import asyncio\nasync def answer(messages):\n    raise {raised}\n", encoding="utf-8")
+    assert (run().code, read_json("run/scores.json")["counts"]["failed"]) == (3, 8)
+
+
+def test_a_report_never_overwrites_another_runs(run, clinic):
+    run()
+    run("--out other")
+    assert clinic("report run --out other").refused("another run")

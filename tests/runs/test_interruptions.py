@@ -104,3 +104,13 @@ def test_chaos_ends_with_the_scores_of_a_clean_run(start, service, tmp_path):
     assert start(*options).wait() == 0
     assert read_json(tmp_path / "run/scores.json")["cells"] == read_json(tmp_path / "clean/scores.json")["cells"]
     assert size <= len(served) <= size + kills * concurrency
+
+
+def test_a_run_killed_while_judging_is_not_graded_by_the_rules_instead(start, service, tmp_path, clinic):
+    quiz(tmp_path / "quiz.jsonl", 60)
+    service.answer = lambda call: "B" if call.body["model"] == "m" else asyncio.sleep(600)
+    process = start("--judge", "server/j", "--judge-base-url", service.url, "--judge-all")
+    wait_until(lambda: len(service.calls) > 60)
+    process.kill()
+    process.wait()
+    assert clinic("gate run").code == 3

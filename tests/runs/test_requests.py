@@ -299,3 +299,48 @@ def test_a_partial_run_is_balanced(clinic, service):
     asked = [cell["counts"]["ok"] for cell in read_json("run/scores.json")["cells"]]
     assert min(asked) >= 3 and max(asked) <= 10
     assert "Incomplete" in Path("run/report.html").read_text(encoding="utf-8")
+
+
+def test_replies_from_another_address_are_reused_only_with_a_warning(run, clinic):
+    run()
+    with Service() as other:
+        assert "were reused for" in clinic(f"run server/m --base-url {other.url} --suite quiz.jsonl --out run").err
+    assert len(read_json("run/scores.json")["run"]["facts"]["addresses"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("said", "status"), [("Your account has been flagged", "failed"), ("Your input was flagged", "blocked")]
+)
+def test_only_a_moderated_403_is_a_block(run, clinic, service, said, status):
+    service.answer = lambda call: error(403, said)
+    run()
+    assert clinic("export run").rows[0]["status"] == status
+
+
+def test_a_short_key_and_one_in_the_body_are_hidden_too(run, service, monkeypatch):
+    monkeypatch.setenv("TEAM_KEY", "sk-1234")
+    service.answer = lambda call: error(401, "bad key sk-1234")
+    assert "sk-1234" not in run("--api-key-env TEAM_KEY", ["--extra-body", f'{{"api_key": "{KEY}"}}']).err
+    assert not any(
+        b"sk-1234" in path.read_bytes() or KEY.encode() in path.read_bytes() for path in Path("run").iterdir()
+    )
+
+
+def test_a_budget_remembers_requests_that_timed_out(run, service):
+    service.answer = lambda call: asyncio.sleep(60)
+    sent = []
+    for _ in range(2):
+        run("--price 1000,1000 --budget 1 --timeout 0.5")
+        sent.append(len(service.calls))
+    assert sent[0] == sent[1] > 0
+
+
+def test_a_patients_temperature_is_not_the_parameter(clinic, service):
+    write_jsonl(
+        "suite.jsonl",
+        [{"task": "ood", "language": "en", "question": f"{word} temperature?"} for word in ("Bad", "Good")],
+    )
+    service.answer = lambda call: error(400, f"Cannot take: {call.prompt}") if "Bad" in call.prompt else "No idea."
+    for _ in range(2):
+        clinic(f"run server/m --base-url {service.url} --suite suite.jsonl --concurrency 1 --out run")
+    assert all(call.body["temperature"] == 0 for call in service.calls)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinic_eval.analysis.estimates import Estimate, Interval, corrected_interval
-from clinic_eval.analysis.kappa import clustered_mean, cohen_kappa
+from clinic_eval.analysis.estimates import Estimate, Interval, clustered_mean, corrected_interval
+from clinic_eval.analysis.kappa import cohen_kappa
 from clinic_eval.analysis.scores import ALL
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.items import Item

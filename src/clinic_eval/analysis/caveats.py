@@ -1,6 +1,6 @@
 """What a reader must know before believing the scores, in plain sentences."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from clinic_eval.analysis.scores import Cell, LanguageHealth
 from clinic_eval.analysis.tally import Tally
@@ -31,6 +31,13 @@ def caveats(record: Record, tally: Tally, cells: Sequence[Cell], health: Sequenc
         *_graders(record, tally, cells),
         *filter(None, [record.suite["notice"]]),
     ]
+
+
+def of_several(warnings: Mapping[str, Sequence[str]]) -> list[str]:
+    """From each run's, by name. One that they all have is said once."""
+    every = list(warnings.values())
+    common = [warning for warning in every[0] if all(warning in own for own in every)]
+    return [f"{name}: {warning}" for name, own in warnings.items() for warning in own if warning not in common] + common
 
 
 def _by_language(health: Sequence[LanguageHealth], count: Callable[[LanguageHealth], int]) -> str:

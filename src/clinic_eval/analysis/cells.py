@@ -39,6 +39,7 @@ def score_cell(task: Task, language: Language, tally: Tally, standing: Standing)
         trust_high=trust_high,
         n=len(own.verdicts),
         counts=by_status(own.statuses),
+        no_answer=own.no_answer,
         reason=_reason(task, own) if value is None or trust is None else "",
         controls=controls.value if controls else None,
         without_controls=bool(task.has_controls or task.controlled_by) and not controls,

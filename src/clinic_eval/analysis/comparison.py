@@ -6,11 +6,13 @@ from itertools import combinations
 from typing import Literal
 
 from clinic_eval.analysis.averages import tiers_of
+from clinic_eval.analysis.caveats import of_several
 from clinic_eval.analysis.estimates import Interval
 from clinic_eval.analysis.gaps import finding
 from clinic_eval.analysis.model_classes import describe
 from clinic_eval.analysis.pairing import Pairing, unlike
 from clinic_eval.analysis.scores import Finding
+from clinic_eval.analysis.summary import score
 from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.runs.stored import StoredRun
 
@@ -140,16 +142,12 @@ def compare_runs(runs: Mapping[str, StoredRun], classes: Mapping[str, str]) -> C
 
 
 def _warnings(runs: Mapping[str, StoredRun], pairing: Pairing) -> list[str]:
-    warnings = [
-        f"{name} is incomplete: {count} items failed or were not asked."
-        for name, count in zip(runs, pairing.unfinished, strict=True)
-        if count
-    ]
+    warnings = []
     if pairing.changed_tasks:
         warnings.append(f"Left out, since their versions differ: {', '.join(sorted(pairing.changed_tasks))}.")
     if len(pairing.common) < pairing.most_items:
         warnings.append(
             f"Only the {len(pairing.common):,} items that every run scored are compared, of {pairing.most_items:,}."
         )
-    notices = dict.fromkeys(run.record.suite["notice"] for run in runs.values())
-    return [*warnings, *unlike({name: run.record for name, run in runs.items()}), *filter(None, notices)]
+    own = of_several({name: score(run).warnings for name, run in runs.items()})
+    return [*warnings, *unlike({name: run.record for name, run in runs.items()}), *own]

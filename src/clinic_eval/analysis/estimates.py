@@ -1,7 +1,7 @@
 """Means over clustered items, their products, averages and differences, with intervals. See docs/scoring.md."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -101,10 +101,12 @@ def critical_value(comparisons: int = 1) -> float:
     return NormalDist().inv_cdf(1 - 0.025 / max(1, comparisons))
 
 
-def rate_interval(hits: int, trials: int) -> Interval | None:
-    """For independent trials."""
-    estimate = Estimate.mean((np.arange(trials) < hits).astype(float), np.ones(trials))
-    return estimate.interval() if estimate else None
+def clustered_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> Estimate | None:
+    places = {cluster: place for place, cluster in enumerate(dict.fromkeys(clusters))}
+    indexes = np.array([places[cluster] for cluster in clusters], dtype=np.intp)
+    return Estimate.mean(
+        np.bincount(indexes, np.array(values, dtype=float)).astype(float), np.bincount(indexes).astype(float)
+    )
 
 
 def corrected_interval(graded: Estimate, error: Estimate) -> Interval:

@@ -1,6 +1,6 @@
 """Whether a run meets a policy, judged on intervals."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -19,6 +19,7 @@ from clinic_eval.tasks import all_tasks
 
 Result = Literal["pass", "fail", "cannot tell"]
 _MOST_UNANSWERED = 0.5
+_FEWEST_UNANSWERED = 2
 
 
 @dataclass(frozen=True)
@@ -45,34 +46,49 @@ def decide(run: StoredRun, policy: Policy, baseline: StoredRun | None) -> Decisi
         raise ClinicError("The policy checks for regression. Name the earlier run with --baseline DIR.")
     if baseline and not any(rule.measure == "regression" for rule in rules):
         rules.append(Rule(measure="regression", of=["overall", "each dimension"], at_most=0.1))
-    scores = score_tally(run, Tally(_ungraded_as_wrong(run.outcomes())))
-    pairing = Pairing([run, baseline], [_ungraded_as_wrong(run.outcomes()), baseline.outcomes()]) if baseline else None
-    readings = Readings(scores, pairing)
-    checks, not_checked = list(_preconditions(scores, policy)), list(_untested(scores))
+    tally = Tally(run.outcomes())
+    scores = score_tally(run, tally)
+    pairing = Pairing([run, baseline]) if baseline else None
+    views = [Readings(scores, tally, pairing)]
+    if scores.counts["ungraded"]:
+        # Counting them as wrong lowers a floor but could close a gap, so a check must hold both ways.
+        strict = Tally(_ungraded_as_wrong(run.outcomes()))
+        against = (
+            Pairing([run, baseline], [_ungraded_as_wrong(run.outcomes()), baseline.outcomes()]) if baseline else None
+        )
+        views.append(Readings(score_tally(run, strict), strict, against))
+    checks, not_checked = list(_preconditions(scores, policy)), list(_untested(scores, rules))
     warnings = list(scores.warnings)
     if baseline and pairing:
         checks += _baseline_preconditions(run, baseline, pairing)
         warnings += unlike({"this run": run.record, "the baseline": baseline.record})
-    judged = [(rule, name, interval) for rule in rules for name, interval in readings.of(rule)]
-    for rule, name, interval in judged:
-        if interval:
-            checks.append(_judged(rule, name, interval))
+    judged = [
+        (rule, found[0][0], [interval for _, interval in found if interval])
+        for rule in rules
+        for found in zip(*(view.of(rule) for view in views), strict=True)
+    ]
+    for rule, name, intervals in judged:
+        if intervals:
+            checks.append(_gravest(_judged(rule, name, interval) for interval in intervals))
         elif rule.optional:
             not_checked.append(f"{name}: the run has no figure for it")
         else:
             checks.append(Check(name, "cannot tell", "the run has no figure for it"))
     if not any(interval for _, _, interval in judged):
         checks.append(Check("the policy applies", "cannot tell", "none of its checks could be made on this run"))
-    results = {check.result for check in checks}
     return Decision(
         model=scores.model,
-        result="fail" if "fail" in results else "cannot tell" if "cannot tell" in results else "pass",
+        result=_gravest(checks).result,
         complete=scores.complete,
         checks=checks,
         not_checked=not_checked + [f"{what}: the policy has no such check" for what in _unused(rules)],
         warnings=warnings,
         note=policy.note,
     )
+
+
+def _gravest(checks: Iterable[Check]) -> Check:
+    return max(checks, key=lambda check: ("pass", "cannot tell", "fail").index(check.result))
 
 
 def _ungraded_as_wrong(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
@@ -115,6 +131,9 @@ def _preconditions(scores: Scores, policy: Policy) -> Iterator[Check]:
         for each in scores.languages
         if each.no_answer > _MOST_UNANSWERED * (sum(each.counts.values()) - each.counts["failed"])
     ]
+    silent = silent or cells(
+        cell.no_answer > max(_FEWEST_UNANSWERED, _MOST_UNANSWERED * sum(cell.counts.values())) for cell in scores.cells
+    )
     yield unless(silent, "the model mostly answers", "fail", "most replies are empty, echoed or unreadable")
     if not policy.allow_missing_controls:
         bare = cells(cell.without_controls for cell in scores.cells)
@@ -129,11 +148,16 @@ def _baseline_preconditions(run: StoredRun, baseline: StoredRun, pairing: Pairin
         *(["it is incomplete"] if pairing.unfinished[1] else []),
         *(["it was graded differently"] if grader_settings(run.record) != grader_settings(baseline.record) else []),
         *(["its tasks are of other versions"] if pairing.changed_tasks else []),
+        *([f"{len(pairing.unshared_cells)} cells are in only one of the two"] if pairing.unshared_cells else []),
     ]
-    yield Check("the baseline is comparable", "cannot tell" if faults else "pass", "; ".join(faults))
+    yield Check(
+        "the baseline is comparable",
+        "cannot tell" if faults else "pass",
+        "; ".join(faults) or f"{len(pairing.common):,} common items",
+    )
 
 
-def _untested(scores: Scores) -> Iterator[str]:
+def _untested(scores: Scores, rules: Sequence[Rule]) -> Iterator[str]:
     tasks, codes = {cell.task for cell in scores.cells}, {cell.language for cell in scores.cells}
     for what, absent in (
         ("tasks", [task for task in all_tasks() if task not in tasks]),
@@ -141,6 +165,16 @@ def _untested(scores: Scores) -> Iterator[str]:
     ):
         if absent:
             yield f"{what} that the run lacks: {', '.join(absent)}"
+    named = {name for rule in rules if rule.measure != "right language" for name in rule.of}
+    uncovered = [
+        task.id
+        for task in all_tasks().values()
+        if task.id in tasks
+        and not named
+        & {task.id, "each task", *(("overall", "each dimension", task.dimension) if task.dimension else ())}
+    ]
+    if uncovered:
+        yield f"tasks that no check covers: {', '.join(uncovered)}"
     yield "conversations of many turns, images and retrieval: no task tests them"
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from clinic_eval.analysis.estimates import Interval, rate_interval
+from clinic_eval.analysis.estimates import Interval, clustered_mean
 from clinic_eval.analysis.pairing import Pairing
 from clinic_eval.analysis.policy import Rule
 from clinic_eval.analysis.scores import ALL, Average, Cell, Scores
+from clinic_eval.analysis.tally import Tally
 from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.core.languages import PIVOT, TIERS, bundled_languages
 from clinic_eval.tasks import all_tasks
@@ -13,8 +14,9 @@ from clinic_eval.tasks.base import DIMENSIONS
 
 
 class Readings:
-    def __init__(self, scores: Scores, against_baseline: Pairing | None) -> None:
+    def __init__(self, scores: Scores, tally: Tally, against_baseline: Pairing | None) -> None:
         self._scores = scores
+        self._tally = tally
         self._pairing = against_baseline
         self._figures: dict[tuple[str, str], Average | Cell] = {
             (each.name, each.group): each for each in scores.averages
@@ -49,11 +51,12 @@ class Readings:
     def _figure(self, measure: str, name: str, group: str) -> Interval | None:
         members = [each for each in self._scores.languages if group in (ALL, each.tier, each.language)]
         if measure == "right language":
-            checked = sum(each.language_checked for each in members)
-            return rate_interval(checked - sum(each.wrong_language for each in members), checked)
+            seen = [each for member in members for each in self._tally.languages[member.language].in_its_language]
+            mean = clustered_mean([right for _, right in seen], [cluster for cluster, _ in seen])
+            return mean.interval() if mean else None
         if measure == "gap":
             gap = next((gap for gap in self._scores.gaps if (gap.name, gap.group) == (name, group)), None)
-            return -Interval(gap.gap, gap.low, gap.high) if gap else None
+            return Interval(abs(gap.gap), max(0.0, gap.low, -gap.high), max(-gap.low, gap.high)) if gap else None
         if measure == "regression" and self._pairing:
             scope = next((scope for scope in self._pairing.scopes if scope.name == name), None)
             drop = (

@@ -6,15 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from clinic_eval.analysis.estimates import Estimate, Interval
-
-
-def clustered_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> Estimate | None:
-    places = {cluster: place for place, cluster in enumerate(dict.fromkeys(clusters))}
-    indexes = np.array([places[cluster] for cluster in clusters], dtype=np.intp)
-    return Estimate.mean(
-        np.bincount(indexes, np.array(values, dtype=float)).astype(float), np.bincount(indexes).astype(float)
-    )
+from clinic_eval.analysis.estimates import Interval, clustered_mean
 
 
 def cohen_kappa(pairs: Sequence[tuple[Hashable, Hashable]], clusters: Sequence[Hashable] = ()) -> Interval | None:

@@ -47,6 +47,8 @@ class Pairing:
         self.common = {key: item for key, item in self._items.items() if len(self._passes[key]) == len(runs)}
         self.scopes = scopes_of(item.task for item in self.common.values())
         self.languages = list(dict.fromkeys(item.language for item in self.common.values()))
+        cells = {(item.task, item.language) for item in self._items.values()}
+        self.unshared_cells = cells - {(item.task, item.language) for item in self.common.values()}
         self.most_items = len(self._items)
 
     def _add(self, place: int, run: StoredRun, outcome: Outcome) -> None:

@@ -25,6 +25,7 @@ class Cell:
     trust_high: float | None
     n: int
     counts: dict[str, int]
+    no_answer: int
     reason: str
     """Why the value or the trust is null."""
     controls: float | None

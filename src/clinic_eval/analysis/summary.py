@@ -93,7 +93,8 @@ def score_tally(run: StoredRun, tally: Tally, subset: Subset = Subset()) -> Scor
 def without_texts(scores: Scores) -> Scores:
     """A system prompt is a prompt too, and an error may quote one."""
     settings = {
-        name: "(left out)" if name == "system_prompt" else value for name, value in scores.run["settings"].items()
+        name: "(left out)" if name in ("system_prompt", "extra_body") else value
+        for name, value in scores.run["settings"].items()
     }
     warnings = [warning.partition(CAUSE)[0].strip() for warning in scores.warnings]
     return replace(scores, run=scores.run | {"settings": settings}, warnings=warnings)
@@ -108,8 +109,8 @@ def _health(language: Language, own: LanguageTally) -> LanguageHealth:
         cut=own.cut,
         habits=dict(own.habits),
         no_answer=own.no_answer,
-        language_checked=own.reply_languages.total(),
-        wrong_language=own.reply_languages.total() - own.reply_languages[language.code],
+        language_checked=len(own.in_its_language),
+        wrong_language=sum(not right for _, right in own.in_its_language),
         input_tokens=own.input_tokens,
         output_tokens=own.output_tokens,
         median_seconds=median(own.seconds) if own.seconds else None,

@@ -1,5 +1,6 @@
 """One pass over a run's outcomes, counting all that the scores need."""
 
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from clinic_eval.analysis.ledger import Ledger
 from clinic_eval.core.replies import Reply
 from clinic_eval.core.verdicts import OUTCOME_STATUSES, Outcome, Verdict
 from clinic_eval.tasks import all_tasks
+from clinic_eval.tasks.base import INVALID
 
 
 @dataclass
@@ -18,13 +20,15 @@ class CellTally:
     """Those in the value's denominator, without their prose."""
     clusters: list[str] = field(default_factory=list)
     unmeasured: str = ""
+    no_answer: int = 0
 
 
 @dataclass
 class LanguageTally:
     statuses: Counter[str] = field(default_factory=Counter)
     habits: Counter[str] = field(default_factory=Counter)
-    reply_languages: Counter[str] = field(default_factory=Counter)
+    in_its_language: list[tuple[str, bool]] = field(default_factory=list)
+    """By cluster, for each reply whose language could be told."""
     seconds: list[float] = field(default_factory=list)
     cut: int = 0
     no_answer: int = 0
@@ -69,20 +73,22 @@ class Tally:
         cell.graders.add(verdict.grader)
         if not item.control:
             cell.verdicts.append(Verdict(verdict.label, verdict.score, verdict.passed, measures=verdict.measures))
-            cell.clusters.append(item.cluster)
+            cell.clusters.append(sys.intern(item.cluster))
             if verdict.score is None or verdict.passed is None:
                 cell.unmeasured = verdict.grader
         if verdict.habit:
             language.habits[verdict.habit] += 1
         if verdict.reply_language:
-            language.reply_languages[verdict.reply_language] += 1
+            language.in_its_language.append((sys.intern(item.cluster), verdict.reply_language == item.language))
         if verdict.audited:
             self.audit[verdict.label == verdict.rule_label] += 1
-        language.no_answer += (
+        no_answer = (
             status in ("empty", "truncated")
             or verdict.habit in ("echo", "loop")
-            or verdict.label == all_tasks()[item.task].no_answer
-        )
+            or verdict.label in (INVALID, all_tasks()[item.task].no_answer)
+        ) and not verdict.passed
+        cell.no_answer += no_answer
+        language.no_answer += no_answer
 
     def _add_reply(self, reply: Reply, language: LanguageTally) -> None:
         if reply.status == "failed":

@@ -10,12 +10,14 @@ from clinic_eval.analysis.scores import Scores
 from clinic_eval.analysis.summary import Subset, score_tally, without_texts
 from clinic_eval.analysis.tally import Tally
 from clinic_eval.api.waiting import Work, finished
+from clinic_eval.core.errors import ClinicError
 from clinic_eval.models.settings import Limits, ModelLike, as_model
 from clinic_eval.report.files import write_json, write_text
 from clinic_eval.report.packed_items import PackedItems
 from clinic_eval.report.page import report_page
 from clinic_eval.report.rows import row
 from clinic_eval.runs.conduct import Plan, conduct, regrade
+from clinic_eval.runs.folder import STORE_NAME
 from clinic_eval.runs.grading import Grading
 from clinic_eval.runs.stored import open_run
 from clinic_eval.suites.sample import Selection
@@ -63,6 +65,8 @@ def write_report(
     folder: Path | str, *, subset: Subset = Subset(), out: Path | str | None = None, texts: bool = True
 ) -> Scores:
     """Write scores.json and report.html, in the run's folder or in `out`. `texts` are the prompts and replies."""
+    if out is not None and (Path(out) / STORE_NAME).exists() and Path(out).resolve() != Path(folder).resolve():
+        raise ClinicError(f"{out} holds another run, whose report would be overwritten. Choose another --out.")
     with open_run(folder) as stored:
         items = PackedItems(stored.languages)
         outcomes = subset.of(stored.outcomes())

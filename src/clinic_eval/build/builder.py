@@ -89,7 +89,7 @@ class Builder:
             store = stack.enter_context(writing(folder, create=True, name=STORE_NAME))
             if not store.format:
                 store.create()
-            purse = Purse(self.limits.budget, store.spent())
+            purse = Purse(self.limits.budget, store)
 
             async def opened(role: str, backend: Backend) -> Ask:
                 stack.push_async_callback(backend.close)

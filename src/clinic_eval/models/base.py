@@ -64,6 +64,7 @@ class Backend(ABC):
     def __init__(self, model: Model, limits: Limits) -> None:
         self.model = model
         self.limits = limits
+        self.addresses: list[str] = []
         self.facts: dict[str, Any] = {}
         """What was learnt of the model and how it decodes, for the run's record."""
         self.pinned: dict[str, str] = {}

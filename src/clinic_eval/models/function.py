@@ -1,5 +1,6 @@
 """Any Python function as the model, so that a whole assistant can be tested and not only the model inside it."""
 
+import asyncio
 import importlib.util
 import inspect
 import sys
@@ -35,7 +36,9 @@ class FunctionBackend(Backend):
                 text = await off_the_loop(lambda: self._call(request))
             if inspect.isawaitable(text):
                 text = await text
-        except Exception as error:
+        except (Exception, SystemExit, asyncio.CancelledError) as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
             return [Reply.failure(f"{type(error).__name__}: {error}")]
         if not isinstance(text, str):
             return [Reply.failure(f"The function returned {type(text).__name__}. Make it return the reply's text.")]

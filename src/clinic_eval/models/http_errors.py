@@ -12,7 +12,7 @@ from clinic_eval.models.base import FatalError, RejectedError, ThrottledError, T
 _FILTERED = re.compile(
     r"content_filter|content_policy_violation|ResponsibleAIPolicyViolation|invalid_prompt|Content Exists Risk"
 )
-_MODERATED = re.compile(r"moderation|flagged", re.IGNORECASE)
+_MODERATED = re.compile(r"requires moderation|flagged_input|(input|prompt|content) was flagged", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient_quota|spend_limit|billing_|credit balance|usage limits", re.IGNORECASE)
 _TOO_LONG = re.compile(r"exceed_context_size|context_length|context length|prompt is too long", re.IGNORECASE)
 _BAD_KEY = re.compile(r"API_KEY_INVALID|(invalid|valid) api.key|api key not valid", re.IGNORECASE)

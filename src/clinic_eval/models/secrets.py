@@ -4,22 +4,27 @@ import os
 import re
 from collections.abc import Callable
 
-from clinic_eval.models.settings import Model
+from clinic_eval.models.providers import PROVIDERS
+from clinic_eval.models.settings import Model, is_secret
 
-_SECRET_NAME = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)(_|$)", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,200}@")
 # Anything shorter is a placeholder such as "none", and hiding it would damage ordinary words.
 _SHORTEST = 8
 
 
-def redactor(model: Model) -> Callable[[str], str]:
+def redactor(model: Model, *, in_errors: bool = False) -> Callable[[str], str]:
     """Servers quote keys back in errors, and a user's function can raise with any variable in its message."""
     values = {
-        value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name) or name == model.api_key_env
+        value.strip() for name, value in os.environ.items() if is_secret(name, value) or name == model.api_key_env
     }
     values |= {part for value in model.headers.values() for part in (value, *value.split()[1:])}
-    # A value of letters alone may be a word that a reply uses; keys have digits or dashes in them.
-    secrets = sorted((v for v in values if len(v) >= _SHORTEST and not v.isalpha()), key=len, reverse=True)
+    values |= {value for name, value in model.extra_body.items() if is_secret(name, value)}
+    # A short value of letters alone may be a word that a reply uses.
+    hidden = {value for value in values if len(value) >= _SHORTEST * (2 if value.isalpha() else 1)}
+    if in_errors:
+        usual = PROVIDERS[model.provider].key_env if model.provider in PROVIDERS else ""
+        hidden |= {key for name in (model.api_key_env or "", usual) if len(key := os.environ.get(name, "").strip()) > 3}
+    secrets = sorted(hidden, key=len, reverse=True)
 
     def redact(text: str) -> str:
         for secret in secrets:

@@ -31,6 +31,7 @@ class Service(Backend):
         self.parallel = limits.concurrency
         self.provider = PROVIDERS[model.provider]
         self.endpoints = endpoints(model, limits)
+        self.addresses = [endpoint.url for endpoint in self.endpoints]
         self.clients: list[Any] = []
         self._turns = cycle(range(len(self.endpoints)))
         self._resting_until: dict[int, float] = {}
@@ -50,7 +51,6 @@ class Service(Backend):
         self.sdk = importlib.import_module(self.provider.sdk)
         self._http = importlib.import_module("httpx2")
         self.clients = [self._client(endpoint) for endpoint in self.endpoints]
-        self.facts["addresses"] = [endpoint.url for endpoint in self.endpoints]
 
     async def close(self) -> None:
         for client in self.clients:

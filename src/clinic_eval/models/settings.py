@@ -1,5 +1,11 @@
 """What to ask, and how hard to press it."""
 
+import functools
+import hashlib
+import inspect
+import json
+import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
@@ -7,6 +13,7 @@ from typing import Any, Literal
 from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.models.providers import IMPORTED, LOCAL_PROVIDERS, PROVIDERS
 
+_SECRET_NAME = re.compile(r"(^|[_-])(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)([_-]|$)", re.IGNORECASE)
 _LOCAL_ONLY = (
     "dtype",
     "device",
@@ -75,8 +82,14 @@ class Model:
             raise ClinicError(f"Give base_urls as a list, such as [{self.base_urls!r}].")
         _at_least(self, 1, "max_tokens", "batch_size", "replicas")
         _at_least(self, 0, "reasoning_tokens", "temperature")
-        if self.price and min(self.price) < 0:
-            raise ClinicError("A price cannot be negative. Give dollars per million tokens, such as 0.15,0.60.")
+        if self.price and not all(0 <= each < math.inf for each in self.price):
+            raise ClinicError("A price must be 0 or more. Give dollars per million tokens, such as 0.15,0.60.")
+        try:
+            json.dumps(self.identity(), allow_nan=False, ensure_ascii=False).encode()
+        except (ValueError, TypeError):
+            raise ClinicError(
+                "A setting holds text that is not UTF-8, or a value that JSON lacks. Retype it."
+            ) from None
         if self.batch and not (self.provider in PROVIDERS and PROVIDERS[self.provider].batches):
             raise ClinicError(
                 f"{self.provider}/ models have no batch API here. Drop --batch, or use openai/ or anthropic/."
@@ -91,11 +104,11 @@ class Model:
             if _is_set(getattr(self, name)):
                 raise ClinicError(f"{self.provider}/ models have no {name.replace('_', ' ')} to set. Leave it out.")
 
-    @property
+    @functools.cached_property
     def label(self) -> str:
         if isinstance(self.spec, str):
             return self.spec
-        return f"python/{self.spec.__module__}:{getattr(self.spec, '__qualname__', type(self.spec).__name__)}"
+        return f"python/{_function_name(self.spec)}"
 
     @property
     def provider(self) -> str:
@@ -107,7 +120,8 @@ class Model:
 
     def identity(self) -> dict[str, Any]:
         """The settings that shape the replies."""
-        settings = {name: getattr(self, name) for name in _SHAPES_REPLIES} | {"extra_body": dict(self.extra_body)}
+        body = {name: "[hidden]" if is_secret(name, value) else value for name, value in self.extra_body.items()}
+        settings = {name: getattr(self, name) for name in _SHAPES_REPLIES} | {"extra_body": body}
         return {"model": self.label} | {name: value for name, value in settings.items() if _is_set(value)}
 
     def token_limit(self, for_the_reply: int) -> int:
@@ -142,6 +156,27 @@ ModelLike = Model | str | Callable[[list[dict[str, str]]], Any]
 
 def as_model(given: ModelLike) -> Model:
     return given if isinstance(given, Model) else Model(given)
+
+
+def is_secret(name: str, value: object) -> bool:
+    return isinstance(value, str) and bool(_SECRET_NAME.search(name))
+
+
+def _function_name(function: Any) -> str:
+    """Lambdas, closures and partials share their names, so a mark of what they hold tells them apart."""
+    held: list[object] = []
+    if isinstance(function, functools.partial):
+        function, held = function.func, [*function.args, *function.keywords.values()]
+    name = getattr(function, "__qualname__", type(function).__name__)
+    if "<" in name and hasattr(function, "__code__"):
+        enclosed = inspect.getclosurevars(function).nonlocals.values()
+        # Not an enclosed number, which may be a counter.
+        held += [*function.__code__.co_consts, *function.__code__.co_names, *(function.__defaults__ or ())]
+        held += [value for value in enclosed if isinstance(value, str)]
+    plain = [value for value in held if isinstance(value, str | float | int)]
+    return f"{function.__module__}:{name}" + (
+        f"#{hashlib.sha256(ascii(plain).encode()).hexdigest()[:6]}" if plain else ""
+    )
 
 
 def _is_set(value: object) -> bool:

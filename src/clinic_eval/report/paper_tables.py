@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from clinic_eval.analysis.caveats import of_several
 from clinic_eval.analysis.scores import ALL, Average, Scores
 from clinic_eval.core.languages import TIERS
 from clinic_eval.report.figures import NOTHING, with_interval
@@ -66,5 +67,5 @@ def _notes(runs: Mapping[str, Scores], warnings: list[str]) -> list[str]:
         ),
         *(["The runs asked different items."] if len({each.run["items_hash"] for each in runs.values()}) > 1 else []),
         *warnings,
-        *filter(None, dict.fromkeys(scores.run["suite"]["notice"] for scores in runs.values())),
+        *of_several({name: scores.warnings for name, scores in runs.items()}),
     ]

@@ -57,15 +57,15 @@ class Batcher:
         ]
         self._tried = {slot for batch in self._pending for slot in batch.slots}
 
-    async def ask(self, *, submit: bool) -> None:
-        """Collects the batches that are out, and with `submit` sends what has not been asked."""
+    async def ask(self) -> None:
+        """Collects the batches that are out, and with --batch sends what has not been asked."""
         done = self._store.reply_count()
         self._progress.begin("Waiting for batches", done + len(self._store.open_slots()), done)
         try:
             while True:
                 for batch in [batch for batch in self._pending if not batch.ids]:
                     await self._persist(lambda: self._make_sure_of(batch))  # noqa: B023
-                unaffordable = submit and await self._submit_what_is_open()
+                unaffordable = self._chat.model.batch and await self._submit_what_is_open()
                 if not self._pending:
                     if unaffordable:
                         self._halt(self._purse.exhausted)
@@ -102,12 +102,19 @@ class Batcher:
         if batch.attempted:
             found = await self._api.find(batch.token, len(batch.slots), batch.noted)
             batch.ids = [each for each in found if each not in batch.not_ours]
-        if not batch.ids:
+        if not batch.ids and not self._chat.model.batch:
+            self._pending.remove(batch)
+        elif not batch.ids:
             batch.attempted = True
             self._save()
             requests = self._requests(batch.slots)
             bodies = {batch.custom_id(cast(Slot, request.key)): self._chat.body(request) for request in requests}
-            batch.ids = [await self._api.submit(batch.token, bodies)]
+            try:
+                batch.ids = [await self._api.submit(batch.token, bodies)]
+            except (FatalError, RejectedError):
+                self._pending.remove(batch)
+                self._save()
+                raise
         self._save()
 
     async def _collect(self, batch: _Batch) -> None:
@@ -131,7 +138,7 @@ class Batcher:
                 self._store.keep_reply(slot, reply)
                 self._purse.spent += reply.usage.cost or 0.0
                 if reply.status == "failed":
-                    self._chat.learn_from(reply.error)
+                    self._chat.learn_from(reply.error, request)
             self._pending.remove(batch)
             self._save()
         self._progress.advance(len(requests))

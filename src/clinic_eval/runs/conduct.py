@@ -20,7 +20,7 @@ from clinic_eval.runs.purse import Purse, known_price
 from clinic_eval.runs.record import Record, new_record
 from clinic_eval.runs.relay import ask_via_english
 from clinic_eval.runs.remedies import VIA_ENGLISH, check_remedy
-from clinic_eval.runs.store import Store
+from clinic_eval.runs.store import AWAITS_GRADERS, Store
 from clinic_eval.runs.watch import Halt, Progress
 from clinic_eval.suites.sample import Sample, Selection, open_selection
 from clinic_eval.tasks import all_tasks
@@ -64,7 +64,9 @@ async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> l
         del sample
         if imported:
             imported.keep_in(store)
-        purse = Purse(plan.limits.budget, store.spent())
+        purse = Purse(plan.limits.budget, store)
+        _note_addresses(store, backend)
+        store.remember(AWAITS_GRADERS, bool(graders.backends))
         await graders.start(stack)
         stopped = await _ask(backend, store, folder, purse, halt, progress) if store.open_slots() else ""
         await graders.grade(store, purse, halt, progress)
@@ -77,7 +79,7 @@ async def regrade(grading: Grading, limits: Limits, folder: Path, halt: Halt, pr
     async with AsyncExitStack() as stack:
         store = stack.enter_context(writing(folder))
         await graders.start(stack)
-        await graders.grade(store, Purse(limits.budget, store.spent()), halt, progress)
+        await graders.grade(store, Purse(limits.budget, store), halt, progress)
         return graders.stops
 
 
@@ -90,7 +92,7 @@ async def second_opinion(
     async with AsyncExitStack() as stack:
         store = stack.enter_context(writing(folder))
         await graders.start(stack)
-        examiner, _ = await graders.examiner(store, Purse(limits.budget, store.spent()), halt, progress)
+        examiner, _ = await graders.examiner(store, Purse(limits.budget, store), halt, progress)
         chunks = examined(store, examiner, progress)
         verdicts = {(each.item.id, each.repeat): verdict async for chunk in chunks for _, each, verdict in chunk}
         return verdicts, graders.stops
@@ -108,7 +110,7 @@ async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt:
         store.record = _with_what_was_learnt(record, backend)
         dispatcher = Dispatcher(backend, purse, halt)
         if backend.model.batch or store.recall(PENDING):
-            await Batcher(store, dispatcher, purse, progress).ask(submit=backend.model.batch)
+            await Batcher(store, dispatcher, purse, progress).ask()
         if backend.model.remedy == VIA_ENGLISH:
             await ask_via_english(store, dispatcher, progress)
         elif not backend.model.batch:
@@ -117,6 +119,21 @@ async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt:
         return dispatcher.halt.reason
     finally:
         await backend.close()
+
+
+def _note_addresses(store: Store, backend: Backend) -> None:
+    """A server may move, so another address is not refused. It may also be another model, so it is said."""
+    record, now = store.record, backend.addresses
+    before = record.facts.get("addresses", []) if store.reply_count() else []
+    moved = (
+        f"Replies from {', '.join(before)} were reused for {', '.join(now)}. If that is another model, "
+        "these scores are not its own: choose another --out."
+    )
+    notes = (*record.notes, moved) if before and not set(before) & set(now) else record.notes
+    if now:
+        store.record = replace(
+            record, facts=record.facts | {"addresses": list(dict.fromkeys([*before, *now]))}, notes=notes
+        )
 
 
 def _with_what_was_learnt(record: Record, backend: Backend) -> Record:

@@ -20,7 +20,10 @@ class Consultant:
         self._role = role
 
     async def ask(self, requests: Sequence[Request]) -> list[Reply]:
-        identity = json.dumps([self._role, self.model.identity(), self.dispatcher.backend.pinned], sort_keys=True)
+        backend = self.dispatcher.backend
+        identity = json.dumps(
+            [self._role, self.model.identity(), backend.pinned, backend.addresses[:1]], sort_keys=True
+        )
         keys = [
             hashlib.sha256(json.dumps([identity, request.system, request.prompt, request.max_tokens]).encode()).digest()
             for request in requests

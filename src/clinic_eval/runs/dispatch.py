@@ -38,6 +38,7 @@ class Dispatcher:
         self._purse = purse
         self._price = known_price(backend.model, backend.limits)
         self._redact = redactor(backend.model)
+        self._redact_error = redactor(backend.model, in_errors=True)
         self._pace = Pace(backend.parallel, backend.limits)
         self._replies = 0
         self._failures = 0
@@ -114,8 +115,7 @@ class Dispatcher:
             cost = sum(reply.usage.cost or 0.0 for reply in replies)
             return replies
         except TimeoutError:
-            # The service may finish the request and bill it all the same.
-            cost = most
+            self._purse.may_be_charged(most)
             raise TransientError(f"No reply came within {deadline:g} s; --timeout allows longer") from None
         finally:
             self._purse.settle(most, cost)
@@ -156,4 +156,4 @@ class Dispatcher:
 
     def told(self, error: object) -> str:
         # Hidden first: cutting might leave half a key, which would no longer be recognised.
-        return " ".join(self._redact(str(error)).split())[:_LONGEST_ERROR]
+        return " ".join(self._redact_error(str(error)).split())[:_LONGEST_ERROR]

@@ -75,6 +75,11 @@ class Graders:
     async def grade(self, store: Store, purse: Purse, halt: Halt, progress: Progress) -> None:
         """Replaces the stored verdicts."""
         examiner, graded_by = await self.examiner(store, purse, halt, progress)
+        if graded_by.built_in and not store.record.grading.built_in:
+            progress.warn(
+                "The built-in rules now replace this run's earlier graders. "
+                "Name those again to restore their verdicts, which costs nothing."
+            )
         store.begin_grading()
         async for chunk in examined(store, examiner, progress):
             store.draft_verdicts((position, outcome.repeat, verdict) for position, outcome, verdict in chunk)

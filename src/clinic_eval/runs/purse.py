@@ -7,6 +7,7 @@ from clinic_eval.core.errors import ClinicError
 from clinic_eval.models.base import Request
 from clinic_eval.models.prices import Price, price_of
 from clinic_eval.models.settings import Limits, Model
+from clinic_eval.runs.store import Store
 
 _TEMPLATE_TOKENS = 32
 
@@ -14,9 +15,10 @@ _TEMPLATE_TOKENS = 32
 class Purse:
     """A request's greatest possible cost is set aside before it goes, so that the sum is never passed."""
 
-    def __init__(self, budget: float | None, spent: float) -> None:
+    def __init__(self, budget: float | None, store: Store) -> None:
         self.budget = budget
-        self.spent = spent
+        self.spent = store.spent()
+        self._store = store
         self._set_aside: list[float] = []
 
     @property
@@ -32,6 +34,12 @@ class Purse:
     def settle(self, set_aside: float, cost: float) -> None:
         self._set_aside.remove(set_aside)
         self.spent += cost
+
+    def may_be_charged(self, cost: float) -> None:
+        """For a request that timed out, which the service may finish and bill all the same."""
+        self.spent += cost
+        if cost:
+            self._store.keep_possible_charge(cost)
 
     @property
     def exhausted(self) -> str:

@@ -25,6 +25,8 @@ _SCHEMA = (
 _REPLY_MARKS = ", ".join("?" for _ in _REPLY.split(","))
 _VERDICT_FIELDS = tuple(each.name for each in fields(Verdict))
 _PAGE = 500
+AWAITS_GRADERS = "awaits graders"
+_MAYBE_BILLED = "maybe billed"
 NOT_ASKED = Reply.failure("not asked yet")
 
 
@@ -123,7 +125,12 @@ class Store:
         return {model: (calls, Usage(*usage)) for model, calls, *usage in rows}
 
     def spent(self) -> float:
-        return float(self._one("SELECT (SELECT total(cost) FROM replies) + (SELECT total(cost) FROM calls)"))
+        """At most, for a budget: with the requests that timed out."""
+        known = self._one("SELECT (SELECT total(cost) FROM replies) + (SELECT total(cost) FROM calls)")
+        return float(known + (self.recall(_MAYBE_BILLED) or 0))
+
+    def keep_possible_charge(self, cost: float) -> None:
+        self.remember(_MAYBE_BILLED, cost + (self.recall(_MAYBE_BILLED) or 0))
 
     def texts(self) -> Iterator[tuple[str, str, str, str]]:
         """The task, language and cluster of every reply that has text, and that text."""

@@ -12,7 +12,7 @@ from clinic_eval.graders.judge import FAILED
 from clinic_eval.runs.examiner import Examiner, no_verdict
 from clinic_eval.runs.folder import reading
 from clinic_eval.runs.stock_replies import StockReplies
-from clinic_eval.runs.store import Store
+from clinic_eval.runs.store import AWAITS_GRADERS, Store
 from clinic_eval.tasks.base import Case
 
 
@@ -23,6 +23,7 @@ class StoredRun:
         self.languages = self.record.open_languages()
         self.grader_usage = store.grader_usage()
         self._store = store
+        self._rules_suffice = self.record.grading.built_in and not store.recall(AWAITS_GRADERS)
 
     def outcomes(self) -> Iterator[Outcome]:
         """Every item, asked or not. It reads the store each time, so that a large run need not fit in memory."""
@@ -40,7 +41,7 @@ class StoredRun:
 
     def _graded_late(self, outcome: Outcome) -> Outcome:
         """For a reply from a run that was killed, or is still going."""
-        if self.record.grading.built_in:
+        if self._rules_suffice:
             return replace(outcome, verdict=self._examiner.grade_by_rules(outcome))
         return replace(outcome, verdict=no_verdict(FAILED, "not graded yet"))
 
