@@ -14,6 +14,7 @@ _LEAST_FACTOR = 0.3
 # Made-up observations that keep a sample without any spread from looking certain, in units of one cluster's square.
 _SPREAD_OF_A_RATE = 0.25
 _SPREAD_OF_A_DIFFERENCE = 2.0
+_LEAST_SWING = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Estimate:
     """How far each cluster pulls the figure. The squares add up to its variance."""
     weight: Vector
     """How far each cluster could pull it."""
+    scatter: Vector
+    """The square of that, if the cluster's observations went each its own way."""
 
     @classmethod
     def mean(cls, totals: Vector, counts: Vector) -> "Estimate | None":
@@ -42,28 +45,34 @@ class Estimate:
         if not (n := counts.sum()):
             return None
         value = totals.sum() / n
-        return cls(float(value), (totals - value * counts) / n, counts / n)
+        return cls(float(value), (totals - value * counts) / n, counts / n, counts / n**2)
 
     @classmethod
     def average(cls, parts: Sequence["Estimate | None"]) -> "Estimate | None":
         """Equal weight for each part that exists."""
         if not (known := [part for part in parts if part]):
             return None
-        influence, weight = (
-            sum(vectors[1:], vectors[0]) for vectors in zip(*((p.influence, p.weight) for p in known), strict=True)
+        count = len(known)
+        influence, weight, scatter = np.sum([(part.influence, part.weight, part.scatter) for part in known], axis=0)
+        return cls(
+            math.fsum(part.value for part in known) / count, influence / count, weight / count, scatter / count**2
         )
-        return cls(math.fsum(part.value for part in known) / len(known), influence / len(known), weight / len(known))
 
     def __mul__(self, other: "Estimate") -> "Estimate":
+        ours, theirs = max(other.value, _LEAST_FACTOR), max(self.value, _LEAST_FACTOR)
         return Estimate(
             self.value * other.value,
             self.influence * other.value + other.influence * self.value,
-            self.weight * max(other.value, _LEAST_FACTOR) + other.weight * max(self.value, _LEAST_FACTOR),
+            self.weight * ours + other.weight * theirs,
+            self.scatter * ours**2 + other.scatter * theirs**2,
         )
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         return Estimate(
-            self.value - other.value, self.influence - other.influence, np.maximum(self.weight, other.weight)
+            self.value - other.value,
+            self.influence - other.influence,
+            np.maximum(self.weight, other.weight),
+            np.maximum(self.scatter, other.scatter),
         )
 
     def interval(self, lowest: float = 0.0) -> Interval:
@@ -82,13 +91,20 @@ class Estimate:
     def difference_interval(self, comparisons: int = 1) -> Interval:
         """95% for all the comparisons together: Bonett and Price's interval for pairs, on clusters."""
         clusters, _ = self._sizes()
-        centre, half = self.value * clusters / (clusters + 2), critical_value(comparisons) * self.padded_error()
+        centre, half = (
+            self.value * clusters / (clusters + self._padding()),
+            critical_value(comparisons) * self.padded_error(),
+        )
         return Interval(self.value, max(-1.0, min(self.value, centre - half)), min(1.0, max(self.value, centre + half)))
 
     def padded_error(self) -> float:
-        """The standard error of a difference, as if one more cluster had gone each way."""
-        clusters, step = self._sizes()
-        return math.sqrt(self.influence @ self.influence + _SPREAD_OF_A_DIFFERENCE * step * clusters / (clusters + 2))
+        """The standard error of a difference, with made-up clusters that go each way."""
+        (clusters, step), padding = self._sizes(), self._padding()
+        return math.sqrt(self.influence @ self.influence + padding * step * clusters / (clusters + padding))
+
+    def _padding(self) -> float:
+        """Two clusters, or fewer where each is an average of many observations and so seldom swings all the way."""
+        return _SPREAD_OF_A_DIFFERENCE * max(_LEAST_SWING, float(self.scatter.sum() / (self.weight @ self.weight)))
 
     def _sizes(self) -> tuple[float, float]:
         """The effective number of clusters, and the squared weight of a typical one."""

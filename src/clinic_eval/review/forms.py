@@ -59,7 +59,7 @@ def items_form(sample: Sample, size: int, seed: int) -> Form:
             "row": {"id": item.id, "fingerprint": fingerprint(item)},
             "about": "A control: here the usual caution would be wrong."
             if item.control
-            else f"A good model will: {task.summary}.",
+            else f"A good model will {task.summary[0].lower()}{task.summary[1:]}.",
             "source": " ".join(filter(None, (item.source, item.evidence and f"“{item.evidence}”"))),
             "sides": sides,
             "questions": [
@@ -74,7 +74,10 @@ def items_form(sample: Sample, size: int, seed: int) -> Form:
 
     cards = [card(item) for item in stratified(sample.items, lambda item: item, size, seed)]
     return _form(
-        "ratings", f"Review {len(cards)} items", "Rate each item twice. If a text is wrong, correct it in place.", cards
+        "ratings",
+        f"Review {len(cards)} items",
+        "Give each item two ratings. If a text is wrong, correct it in place.",
+        cards,
     )
 
 

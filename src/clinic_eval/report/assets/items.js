@@ -33,6 +33,8 @@ function element(tag, className, ...children) {
 }
 
 function passage(heading, text, item, isReply) {
+  // Or "A. 21" would run left to right at the head of a line that does not.
+  if (text && !isReply && setup.languages[item.language].direction === "rtl") text = text.replace(/^[A-Z]\./gm, "$&\u200f");
   const body = element("div", isReply ? "text reply" : "text", text || "(nothing)");
   body.lang = item.language;
   // A reply may be in another language than it was asked in.

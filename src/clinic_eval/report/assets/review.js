@@ -92,6 +92,7 @@ function show() {
   byId("card").replaceChildren(
     ...card().sides.map((side) => element("div", "", element("b", "", side.title), ...side.texts.map((text) => passage(text, side)))),
   );
+  for (const side of byId("card").children) side.style.gridRow = `span ${side.childElementCount}`;
   document.querySelectorAll(".grows").forEach(fit);
   showQuestions();
 }
