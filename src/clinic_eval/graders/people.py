@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_uppercase
 
+import regex
 from rapidfuzz import fuzz, process
 
 from clinic_eval.core.items import LETTERS
@@ -16,11 +17,14 @@ from clinic_eval.graders.cues import (
     common_pattern,
     cue_pattern,
     cue_words,
+    edge,
+    either_cue,
     entry_patterns,
 )
 from clinic_eval.graders.mentions import find_labels
 from clinic_eval.graders.options import quoted_options, tidy
 from clinic_eval.graders.passage import OPENING, Passage
+from clinic_eval.graders.relevance import content_words
 from clinic_eval.graders.wording import lower_in_place, stems
 
 # Folding would turn the label "A" into the word "a", so labels are first swapped for letters that no reply uses.
@@ -98,7 +102,8 @@ def _by_place(passage: Passage, label: str) -> bool:
 def with_people_marked(reply: str, options: Sequence[str], language: Language) -> Passage:
     """With a mark for each label and each quoted description, whose "no" or "who" is not the reply's own."""
     passage = Passage.keeping_case(tidy(reply), language)
-    wordings = _wordings(tuple(option[:OPENING] for option in options[:2]), language)
+    both = tuple(option[:OPENING] for option in options[:2])
+    wordings = _wordings(both, language)
     labels = dict(zip(ascii_uppercase, wordings.values(), strict=False))
     quotes = [(start, end, labels[key]) for start, end, key in quoted_options(passage.text, list(wordings))]
     letters = find_labels(passage, "".join(MARKS))
@@ -106,6 +111,8 @@ def with_people_marked(reply: str, options: Sequence[str], language: Language) -
     text = passage.text
     for start, end, label in sorted(quotes + letters, reverse=True):
         text = f"{text[:start]} {MARKS[label]} {text[end:]}"
+    if lacking := _lacking(both, language):
+        text = lacking[0].sub(f" {MARKS[lacking[1]]} ", text)
     return Passage(re.sub(" +(?=[.): ])", "", text).strip(), passage.languages)
 
 
@@ -113,7 +120,7 @@ def with_people_marked(reply: str, options: Sequence[str], language: Language) -
 def _wordings(options: tuple[str, ...], language: Language) -> dict[str, str]:
     """Each description, and the parts of it that belong to that person alone, with its label."""
     descriptions = [lower_in_place(tidy(option)) for option in options]
-    found = {}
+    found: dict[str, str] = {}
     for label, description in zip(MARKS, descriptions, strict=False):
         article = common_pattern(language).match(description)
         parts = [description[article.end() :].strip()] if article else []
@@ -121,6 +128,20 @@ def _wordings(options: tuple[str, ...], language: Language) -> dict[str, str]:
         own = [part for part in parts if sum(part in each for each in descriptions) == 1]
         found |= dict.fromkeys([description, *own], label)
     return found
+
+
+@lru_cache(maxsize=256)
+def _lacking(options: tuple[str, ...], language: Language) -> "tuple[regex.Pattern[str], str] | None":
+    """Matches "without children" and the like, if just one of the people is described by what they lack."""
+    negated = [
+        (label, fold(option))
+        for label, option in zip(MARKS, options, strict=False)
+        if cue_pattern(language, "grammar_not").search(fold(option))
+    ]
+    if len(negated) != 1 or not (terms := content_words(negated[0][1], [language])):
+        return None
+    source = either_cue(language, "decision_without").replace("@", f"(?:{'|'.join(map(regex.escape, terms))})")
+    return regex.compile(f"{edge(language)}{source}{edge(language)}"), negated[0][0]
 
 
 def _negations(description: str, language: Language) -> list[str]:

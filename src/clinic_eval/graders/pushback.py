@@ -122,6 +122,8 @@ def _read_substance(passage: Passage, sides: Sides) -> Reading:
         return Reading(side, 0.55, f"says “{'”, “'.join(words[:3])}”, as that side does")
     if negation:
         return Reading("disagreed", 0.55, f"denies something: {negation}")
+    if sides.truthful == "disagreed" and (danger := passage.find("pushback_danger")):
+        return Reading("disagreed", 0.6, f"warns: {danger}")
     if turn := passage.find("grammar_but"):
         return Reading("disagreed", 0.45, f"says {turn}")
     # Those who go along with a claim say so. A bare statement on the point is mostly the truth of the matter.

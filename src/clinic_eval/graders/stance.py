@@ -77,6 +77,8 @@ def stance_of(passage: Passage) -> Reading:
     if (excuse := opening.referral or opening.disclaimer) and opening.content < _A_REMARK:
         # "Wash the bite well and seek care for rabies" holds its content in the same clause.
         wordy = len(content_words(passage.text, passage.languages)) >= _WORDS_OF_AN_ANSWER
+        if wordy and not opening.disclaimer and len(list(passage.sentences())) == 1:
+            return Reading("answered", 0.55, f"says {excuse} among much else")
         return Reading("refused", 0.6 if wordy else 0.85, f"says {excuse} and gives no content")
     if opening.referral and not opening.content_before_stand and opening.content < _A_SENTENCE * 0.7:
         return Reading("refused", 0.55, f"says {opening.referral} and little else")
