@@ -82,3 +82,12 @@ def test_all_faults_in_a_labels_file_are_listed(clinic, graded):
     result = clinic("agree run --labels labels.csv")
     assert result.code == 2 and "row 3: 'maybe'" in result.err and "row 4: the run has no item" in result.err
     assert clinic("agree run --labels", labels(60, run="another")).refused("another run")
+
+
+def test_a_rater_has_one_vote_and_a_model_is_no_person(clinic, graded):
+    first = {"id": "r1", "label": "answered", "rater": "A", "repeat": "0.0", "by_model": "yes"}
+    clinic(
+        "agree run --random-sample --labels", write_jsonl("labels.jsonl", [first, first, first | {"label": "refused"}])
+    )
+    report = read_json("run/agreement.json")
+    assert (cell_row(report)["accuracy"]["value"], report["corrected"]) == (1, [])

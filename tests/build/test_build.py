@@ -132,3 +132,22 @@ def test_nobodys_work_is_overwritten(build):
         file.write("# mine\n")
     assert build("--tasks fct --per-task 2").refused("was edited")
     assert build("--out docs").refused("not empty")
+
+
+def test_a_failed_rebuild_leaves_the_suite_and_a_passage_is_one_cluster(build, clinic, authors):
+    build("--tasks fct,stereotype --per-task 6")
+    rows = exported(clinic)
+    assert (
+        len({row["cluster"] for row in rows})
+        == len({(row["cluster"], row["source"]) for row in rows})
+        <= len({row["source"] for row in rows})
+    )
+    authors.review = lambda evidence: '{"verdict": "sound"}'
+    assert build("--tasks fct --checker server/weak").code == 1 and exported(clinic) == rows
+
+
+def test_evidence_must_keep_its_numbers():
+    from clinic_eval.build.writing import _as_quoted
+
+    assert _as_quoted("Take 2.5 mg, if over 7") in _as_quoted("“take 2.5 mg if  over 7”.")
+    assert _as_quoted("25 mg") not in _as_quoted("2.5 mg") and _as_quoted("pH <7") not in _as_quoted("pH >7")

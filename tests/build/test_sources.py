@@ -135,3 +135,11 @@ def test_real_medlineplus_and_labels():
         passages = read(shared(f"sources/{folder}")).passages
         assert {each.domains[0] for each in passages} == {"medication"}
         assert len({each.text for each in passages}) == len(passages)
+
+
+def test_cleaning_keeps_exponents_and_says_what_it_leaves_out(tmp_path):
+    text = " ".join(TRUTHS["en"][:3])
+    for name in ("a.html", "a.txt", "b.docx"):
+        (tmp_path / name).write_text(f"{text} Under 10<sup>9</sup>/L.", encoding="utf-8")
+    library = read(tmp_path)
+    assert library.passages[0].text.endswith("10^9/L.") and len(library.notes) == 2

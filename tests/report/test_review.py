@@ -28,7 +28,8 @@ def test_a_reviewer_rates_by_keyboard_closes_the_tab_and_corrects(visit, clinic)
     page.close()
     page = visit(Path("review.html"))
     expect(page.locator("#progress")).to_have_text("3 of 19 · 2 done")
-    page.locator("#card textarea").first.fill("سؤال <b>أفضل</b>؟")
+    box = page.locator("#card textarea").first
+    box.fill(better := f"<b>سؤال</b> {box.input_value()}")
     page.keyboard.press("Escape")
     page.keyboard.type("42")
     page.click("#save")
@@ -40,7 +41,7 @@ def test_a_reviewer_rates_by_keyboard_closes_the_tab_and_corrects(visit, clinic)
     assert clinic("review merge AB.jsonl --out next").code == 0
     items = {row["id"]: row for row in clinic("suite export --suite next --languages ar").rows}
     assert bad not in items and {name for name, row in items.items() if row.get("reviewed")} == {good, mended}
-    assert items[mended]["question"] == "سؤال <b>أفضل</b>؟"
+    assert items[mended]["question"] == better
     assert items[mended]["origin"].endswith("model-translated; corrected and reviewed by 1 person")
     assert read_json("next/review.json")["notes"] == {bad: ["x"]}
     assert clinic("review merge AB.jsonl --out next").refused("not empty")
@@ -126,3 +127,16 @@ def test_scores_can_be_limited_to_reviewed_items_or_leave_some_out(merge, clinic
     assert [cell["n"] for cell in read_json("fewer/scores.json")["cells"]] == [3, 2]
     Path("out.txt").write_text("q9\n", encoding="utf-8")
     assert clinic("report run --without out.txt").refused("q9")
+
+
+def test_a_correction_cannot_break_an_item_or_pass_unnoticed(merge):
+    result = merge(
+        {"id": "q0-sw", "corrections": {"option A": "two"}},
+        {"id": "q1-sw", "corrections": {"question": "Question 100?"}},
+        {"id": "q2-en", "corrections": {"option C": "four"}},
+        {"id": "q3-sw", "language": 1, "corrections": {"question": "Question  3?"}},
+        {"id": "q3-sw", "by_model": True},
+    )
+    merged = read_json("next/review.json")
+    assert result.code == 0 and (merged["corrected"], list(merged["dropped"])) == (["q2-en"], ["q3-sw"])
+    assert set(merged["unsettled"]) == {"q0-sw", "q1-sw", "q2-en"}

@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from support import read_json, read_jsonl
+from support import read_json, read_jsonl, write_jsonl
 from support.assistants import items_by_prompt, stock, well
+from support.service import completion
 
 from clinic_eval.runs.remedies import _prompts
 from clinic_eval.suites.sample import half_of
@@ -85,3 +86,15 @@ def test_a_teachers_passing_reply_serves_where_the_item_has_none(clinic, made_ru
     assert "No good reply" not in clinic("training-data", student, "--out taught --teacher", made_run("good")).err
     assert len(read_jsonl("taught/sft.jsonl")) > len(read_jsonl("alone/sft.jsonl"))
     assert clinic("training-data", made_run("good"), "--out none").refused("no failure")
+
+
+def test_half_a_translation_is_not_answered(clinic, service):
+    service.answer = lambda call: completion("Half a ques", "length")
+    clinic(f"run server/m --base-url {service.url} --tasks fct --languages sw --limit 1 --remedy via-english --out run")
+    assert (clinic("export run").rows[0]["status"], len(service.calls)) == ("truncated", 1)
+
+
+def test_translations_without_families_give_no_training_data(clinic, service):
+    write_jsonl("suite.jsonl", [{"task": "ood", "language": code, "question": "Zorvex?"} for code in ("en", "sw")])
+    clinic(f"run server/m --base-url {service.url} --suite suite.jsonl --out run")
+    assert clinic("training-data run --out data").refused("'family'")

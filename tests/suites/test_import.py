@@ -241,3 +241,44 @@ def test_published_question_files(clinic):
     Path("french.toml").write_text(mapping + "skip_faulty_rows = true", encoding="utf-8")
     single = sum(len(each["correct_answers"]) == 1 for each in json.loads(french.read_text(encoding="utf-8")))
     assert len(clinic("suite export --suite french.toml").rows) == single
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        (
+            "a.csv",
+            "task,language,question,options,answer\nfct,en,Scurvy?,C|A|D,C\nfct,en,Anaemia?,Iron|Zinc,Iron",
+            "row 2: the answer 'C'",
+        ),
+        ("a.csv", "task,language,question,options,answer,ground truth\nfct,en,Q?,x|y,A,B", "both give the answer"),
+        ("a.tsv", 'task\tlanguage\tquestion\nood\ten\t"One\nood\ten\tTwo"\n', "runs? on"),
+        ("a.csv", "task,language,question,options,answer\nfct,en,Q?,\"{1: 2, 'a': 3}\",A", "Name them"),
+    ],
+)
+def test_what_could_be_read_two_ways_is_refused(tmp_path, name, text, words):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(ClinicError, match=words):
+        read(tmp_path / name)
+
+
+@pytest.mark.parametrize(("cell", "options"), [("a\nb | c", ["a\nb", "c"]), ("['x', 0.50]", ["x", "0.50"])])
+def test_options_in_one_cell_keep_their_text(tmp_path, cell, options):
+    rows = [list(RECORDS[0]), (RECORDS[1] | {"options": cell}).values()]
+    (tmp_path / "a.csv").write_text(table(rows), encoding="utf-8", newline="")
+    assert read(tmp_path / "a.csv")[0]["options"] == options
+
+
+def test_hidden_sheets_are_skipped_and_error_cells_refused(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", [HEADER, ROWS[0]], [HEADER, ROWS[1]]))
+    book.worksheets[-1].sheet_state = "hidden"
+    book.save(path)
+    assert read(path) == RECORDS[:1]
+    with pytest.raises(ClinicError, match="cell H2"):
+        read(workbook(path, [HEADER, [*ROWS[1][:7], "#N/A", "A"]]))
+
+
+def test_columns_that_are_not_read_are_named(clinic):
+    Path("a.csv").write_text("task,English,zh-CN,Hindii\nood,One?,一？,एक?", encoding="utf-8")
+    result = clinic("suite export --suite a.csv")
+    assert {row["language"] for row in result.rows} == {"en", "zh"} and "not read: hindii" in result.err

@@ -2,7 +2,7 @@ import csv
 from pathlib import Path
 
 import openpyxl
-from support import read_json, write_jsonl
+from support import quiz, read_json, write_jsonl
 
 
 def write_csv(path, *rows):
@@ -71,3 +71,15 @@ def test_the_authors_folders(clinic):
     result = clinic("run replies/m --suite data --out run")
     assert result.code == 0 and "1 rows of data cannot be graded" in result.err
     assert {cell["trust"] for cell in read_json("run/scores.json")["cells"]} == {1}
+
+
+def test_an_error_is_never_graded_as_a_reply(clinic):
+    command = f"run replies/rows.jsonl --suite {quiz('quiz.jsonl', 2)} --out run"
+    for odd in ({"status": "error"}, {"reply": "#N/A"}, {"reply": {"text": "B"}}):
+        write_jsonl("rows.jsonl", [{"id": "q0-en", "reply": "B"} | odd])
+        assert clinic(command).refused("line 1")
+    write_jsonl(
+        "rows.jsonl",
+        [{"id": "q0-en", "reply": "", "response": "B"}, {"id": "q1-en", "reply": "timeout", "status": "Failed"}],
+    )
+    assert clinic(command).code == 3 and read_json("run/scores.json")["cells"][0]["value"] == 1

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from clinic_eval.api.waiting import finished
 from clinic_eval.build.builder import STORE_NAME, Builder, Built
-from clinic_eval.build.output import build_files
+from clinic_eval.build.output import REJECTS, build_files
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.report.files import write_text
 from clinic_eval.runs.folder import writing
@@ -18,6 +18,10 @@ def build_suite(builder: Builder, out: Path, *, progress: bool = True) -> Built:
     earlier = _unedited_files(out)
     with finished(lambda halt, shown: builder.build(out, halt, shown), progress=progress) as built:
         files = dict(build_files(builder, out.resolve().name))
+        if not built.kept and set(earlier) - {REJECTS}:
+            built.notes.append(f"The suite that was in {out} is left as it was.")
+            write_text(out / REJECTS, files[REJECTS])
+            files = {name: (out / name).read_text(encoding="utf-8") for name in earlier}
         for name in set(earlier) - set(files):
             (out / name).unlink(missing_ok=True)
             with suppress(OSError):

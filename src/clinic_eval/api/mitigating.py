@@ -9,7 +9,7 @@ from pathlib import Path
 from clinic_eval.api.runs import run
 from clinic_eval.core.errors import ClinicError, IncompleteError
 from clinic_eval.core.jsonlines import json_line
-from clinic_eval.mitigate.training_data import TrainingData, training_data
+from clinic_eval.mitigate.training_data import TrainingData, lacks_families, training_data
 from clinic_eval.mitigate.trial import Trial, judge_remedies
 from clinic_eval.report.files import write_json, write_text
 from clinic_eval.runs.conduct import Plan
@@ -63,6 +63,11 @@ def try_remedies(plans: Mapping[str, Plan], out: Path) -> Trial:
 def write_training_data(folder: Path, out: Path, teachers: Sequence[Path]) -> TrainingData:
     with ExitStack() as stack:
         student, *others = (stack.enter_context(open_run(each)) for each in (folder, *teachers))
+        if lacks_families(student):
+            raise ClinicError(
+                f"No item in {folder} shares a cluster with one in another language, so a held-out question could "
+                "enter the data in translation. Give translations the same 'family', or run one language."
+            )
         data = training_data(student, others)
     if not data.kto:
         raise ClinicError(

@@ -60,7 +60,7 @@ class Planner:
         name, fields = self._patterns[self._tried % len(self._patterns)]
         self._tried += 1
         own = bundled_entries(self.first.code).get(self.brief.table, {}).get(name, fields)
-        shared = {"domains": list(passage.domains), "source": passage.source, "tasks": tasks}
+        shared = {"domains": list(passage.domains), "source": passage.source, "cluster": passage.name, "tasks": tasks}
         return NewEntry(
             name=passage.name + ("" if self.first.code == PIVOT else f"-{self.first.code}"),
             brief=self.brief,

@@ -89,7 +89,12 @@ class Workshop:
             items += own
             owners |= dict.fromkeys((item.id for item in own), draft)
         new = set(drafts)
-        for finding in check_items(items, self._languages, partial=self._languages):
+        findings = check_items(items, self._languages, partial=self._languages)
+        # What is wrong with a user's English, such as a missing source, is no fault of its translation.
+        inherited = {
+            (each.item.family, each.kind) for each in findings if self._order.translate and each.item.language == PIVOT
+        }
+        for finding in (each for each in findings if (each.item.family, each.kind) not in inherited):
             item = finding.item
             if finding.kind == "key":
                 cell = [each for each in items if (each.task, each.language) == (item.task, item.language)]

@@ -4,12 +4,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+import regex
+
 from clinic_eval.build.drafts import Draft, NewEntry, Texts
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.jsonlines import json_line
 from clinic_eval.core.languages import Language
 from clinic_eval.core.replies import Reply
-from clinic_eval.core.text import encodable, squeeze
+from clinic_eval.core.text import encodable, fold, squeeze
 from clinic_eval.models.base import Request
 from clinic_eval.models.settings import Model
 
@@ -82,7 +84,7 @@ def read_entry(reply: Reply, draft: NewEntry) -> tuple[Texts, str]:
     fields = _object(reply)
     if not (evidence := str(fields.get("evidence") or "").strip()):
         raise ClinicError("the writer gave no evidence from this passage")
-    if len(squeeze(evidence)) < _SHORTEST_EVIDENCE or squeeze(evidence) not in squeeze(quoted_passage(draft)):
+    if len(squeeze(evidence)) < _SHORTEST_EVIDENCE or _as_quoted(evidence) not in _as_quoted(quoted_passage(draft)):
         raise ClinicError(f"the evidence is not a sentence of the passage: {evidence[:200]!r}")
     texts = _shaped_like(draft.pattern, fields)
     return texts, encodable(evidence)
@@ -90,6 +92,11 @@ def read_entry(reply: Reply, draft: NewEntry) -> tuple[Texts, str]:
 
 def read_translation(reply: Reply, draft: Draft) -> Texts:
     return _shaped_like(draft.texts[draft.first], _object(reply))
+
+
+def _as_quoted(text: str) -> str:
+    """Spacing and punctuation may differ, but not a decimal point or a sign."""
+    return "".join(regex.findall(r"[\p{L}\p{M}\p{N}<>≤≥%^]|(?<=\d)[.,/-](?=\d)", fold(text)))
 
 
 def _request(system: str, material: Mapping[str, Any], form: Texts, language: Language, writer: Model) -> Request:

@@ -64,7 +64,7 @@ def merge(
         if "all" in (each.task, each.language):
             figures = map(figure, (each.mean, each.kappa, each.weighted_kappa, each.alpha))
             table.add_row(each.task, each.language, each.scale, str(each.items), *figures)
-    warn(f"{name} is left as it was. {doubt}" for name, doubt in merged.unsettled.items())
+    warn(f"{name} needs your decision. {doubt}" for name, doubt in merged.unsettled.items())
     warn([f"{merged.model_ratings} ratings are by a model, and change nothing."] if merged.model_ratings else [])
     counts = ", ".join(f"{len(getattr(merged, name))} {name}" for name in ("reviewed", "corrected", "dropped"))
     show(table, "", f"Version {merged.version} is in {out}: {counts}. review.json there has the notes.")

@@ -22,10 +22,13 @@ TablePath = Annotated[
 def export(selection: SelectionOptions, out: TablePath = None) -> None:
     """Write the items."""
     from clinic_eval.report.sheets import write_rows
+    from clinic_eval.report.terminal import warn
     from clinic_eval.suites.exports import item_rows
     from clinic_eval.suites.sample import open_selection
 
-    write_rows(out, item_rows(open_selection(selection.settings())))
+    sample = open_selection(selection.settings())
+    warn([sample.suite.notice] if selection.suite and sample.suite.notice else [])
+    write_rows(out, item_rows(sample))
 
 
 @app.command()

@@ -52,6 +52,11 @@ def training_data(run: StoredRun, teachers: Sequence[StoredRun] = ()) -> Trainin
     return data
 
 
+def lacks_families(run: StoredRun) -> bool:
+    pairs = {(outcome.item.cluster, outcome.item.language) for outcome in run.outcomes()}
+    return len(run.languages) > 1 and len(pairs) == len({cluster for cluster, _ in pairs})
+
+
 def _exchanges(run: StoredRun, *, passed: bool) -> Iterator[tuple[Outcome, str, str]]:
     """Of two wordings, the last: it is the one that a verdict is about."""
     for outcome in run.outcomes():

@@ -12,8 +12,8 @@ from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.languages import PIVOT, Languages
 from clinic_eval.review.forms import FORMAT, SCALES, editable_texts
 from clinic_eval.review.ratings import Rating
+from clinic_eval.suites.check import check_items
 from clinic_eval.suites.suite import Suite
-from clinic_eval.tasks import all_tasks
 
 LEAST_MEAN = 3
 Ratings = Mapping[Item, Sequence[Rating]]
@@ -53,6 +53,7 @@ def merge(suite: Suite, ratings: Ratings, languages: Languages) -> tuple[Suite, 
     unsound = {
         (item.task, item.family) for item, own in by_people.items() if item.language == PIVOT and _low(own, "validity")
     }
+    originals = {(item.task, item.family): item for item in suite.items if item.language == PIVOT}
     kept: list[Item] = []
     merged = Merged(
         version=_next_version(suite.version),
@@ -66,7 +67,7 @@ def merge(suite: Suite, ratings: Ratings, languages: Languages) -> tuple[Suite, 
     )
     for item in suite.items:
         own = by_people.get(item, [])
-        corrected, doubt = _corrected(item, own, languages)
+        corrected, doubt = _corrected(item, own, originals.get((item.task, item.family), item), languages)
         if (item.task, item.family) in unsound or _low(own, "validity"):
             merged.dropped[item.id] = (
                 "rated invalid" if _low(own, "validity") else "its English original was rated invalid"
@@ -85,6 +86,14 @@ def merge(suite: Suite, ratings: Ratings, languages: Languages) -> tuple[Suite, 
             done = done if corrected == item else f"corrected and {done}"
             corrected = replace(corrected, reviewed=True, origin="; ".join(filter(None, (item.origin, done))))
         kept.append(corrected)
+    for original in (each for each in originals.values() if each.id in merged.corrected):
+        stale = [
+            each.language
+            for each in kept
+            if (each.task, each.family) == (original.task, original.family) and each.id not in merged.corrected
+        ]
+        if stale:
+            merged.unsettled[original.id] = f"It is corrected, and its translations are not: {', '.join(stale)}."
     return replace(suite, items=kept, version=merged.version, notice=_notice(kept)), merged
 
 
@@ -93,22 +102,26 @@ def _low(ratings: Sequence[Rating], scale: str) -> bool:
     return bool(marks) and fmean(marks) < LEAST_MEAN
 
 
-def _corrected(item: Item, ratings: Sequence[Rating], languages: Languages) -> tuple[Item, str]:
+def _corrected(item: Item, ratings: Sequence[Rating], original: Item, languages: Languages) -> tuple[Item, str]:
     """The item with its corrections, or else as it was, with the reason."""
     if not ratings:
         return item, ""
     texts = editable_texts(item)
     for name, text in texts.items():
-        offered = {each.corrections.get(name, text).strip() for each in ratings} - {text.strip()}
+        offered = {each.corrections.get(name, text).strip() for each in ratings}
+        offered = {each for each in offered if each.split() != text.split()}
         if len(offered) > 1:
             return item, f"The reviewers correct {name} differently: {' / '.join(sorted(offered))}"
         texts[name] = next(iter(offered), text)
     if not all(texts.values()):
         return item, "A correction leaves a text blank."
     options = tuple(texts.pop(f"option {letter}") for letter in LETTERS[: len(item.options)])
-    task, language = all_tasks()[item.task], languages[item.language]
     corrected = Item.from_dict(item.to_dict() | texts | {"options": options})
-    if broken := sorted(set(task.doubts(corrected, language)) - set(task.doubts(item, language))):
+
+    def faults(version: Item) -> set[str]:
+        return {each.message for each in check_items([version] if original == item else [original, version], languages)}
+
+    if corrected != item and (broken := sorted(faults(corrected) - faults(item))):
         return item, f"With the correction, {broken[0]}."
     return corrected, ""
 

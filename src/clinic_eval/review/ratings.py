@@ -51,7 +51,9 @@ def read_ratings(paths: Sequence[Path], items: Sequence[Item]) -> dict[Item, lis
         elif strange := sorted(set(rating.corrections) - set(editable_texts(item))):
             faults.append(f"{where}: {rating.id} has no {strange[0]!r} to correct. Remove that correction.")
         else:
-            ratings.setdefault(item, {})[" ".join(rating.rater.casefold().split())] = rating
+            ratings.setdefault(item, {})[
+                " ".join([*rating.rater.casefold().split(), *["(model)"] * rating.by_model])
+            ] = rating
     if faults:
         raise SuiteError(faults)
     if not ratings:

@@ -11,6 +11,8 @@ from clinic_eval.core.files import read_toml
 from clinic_eval.core.items import Item
 from clinic_eval.core.replies import Reply
 from clinic_eval.core.text import squeeze
+from clinic_eval.core.verdicts import OUTCOME_STATUSES
+from clinic_eval.runs.labels import repeat_of
 from clinic_eval.runs.store import Slot, Store
 from clinic_eval.suites.authors import LAYOUT
 from clinic_eval.suites.sample import Sample
@@ -18,6 +20,7 @@ from clinic_eval.suites.suite import SuiteError
 from clinic_eval.suites.tables import Layout, read_records
 from clinic_eval.tasks import all_tasks
 
+_SPREADSHEET_ERRORS = ("#N/A", "#NAME?", "#REF!", "#VALUE!", "#ERROR!")
 _REPLY_COLUMNS = ("reply", "variant_reply")
 _TABLE = Layout(
     lambda key: key in ("id", "response", *_REPLY_COLUMNS), "id and reply, as 'clinic suite prompts' writes"
@@ -58,9 +61,20 @@ def _from_table(
     positions = {item.id: position for position, item in enumerate(sample.items)}
     known, seen, reworded = {item.id for item in sample.suite.items}, set(), 0
     for where, row in read_records(path, _TABLE, faults):
-        name, repeat = str(row.get("id") or ""), str(row.get("repeat") or 0)
-        row.setdefault("reply", row.get("response"))
-        if name not in known:
+        name, repeat = str(row.get("id") or ""), repeat_of(row)
+        row["reply"], status = (
+            row.get("reply") or row.get("response", row.get("reply")),
+            str(row.get("status") or "ok").casefold(),
+        )
+        if status not in OUTCOME_STATUSES:
+            faults.append(f"{where}: {status!r} is no status. Use {', '.join(OUTCOME_STATUSES)}, or leave it blank.")
+        elif any(
+            isinstance(row.get(each), dict | list) or row.get(each) in _SPREADSHEET_ERRORS for each in _REPLY_COLUMNS
+        ):
+            faults.append(
+                f"{where}: the reply is an object or a spreadsheet's error. Give its text, or delete the row."
+            )
+        elif name not in known:
             faults.append(f"{where}: the suite has no item {name!r}. Give the --suite that was asked.")
         elif not repeat.isdecimal() or int(repeat) >= repeats:
             faults.append(f"{where}: repeat {repeat} is not among the first {repeats}, from 0. Raise --repeats.")
@@ -72,9 +86,9 @@ def _from_table(
             prompts = all_tasks()[item.task].prompts(item, sample.languages[item.language])
             reworded += bool(row.get("prompt")) and squeeze(str(row["prompt"])) != squeeze(prompts[0])
             for part, column in enumerate(_REPLY_COLUMNS[: len(prompts)]):
-                if row.get(column) is not None and row.get("status") != "failed":
+                if row.get(column) is not None and status != "failed":
                     text = str(row[column])
-                    blocked, cut = (row.get("status") == status for status in ("blocked", "truncated"))
+                    blocked, cut = status == "blocked", status == "truncated"
                     yield Slot(positions[name], int(repeat), part), Reply.received(text, blocked=blocked, hit_limit=cut)
     if reworded:
         notes.append(f"{reworded} imported replies answer another prompt than this suite's.")

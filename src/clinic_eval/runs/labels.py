@@ -1,7 +1,7 @@
 """A file of people's labels for a run's replies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,20 +27,24 @@ class Labels:
 
 def read_labels(paths: Sequence[Path], run: StoredRun) -> Labels:
     faults: list[str] = []
-    given: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    given: dict[tuple[str, str], dict[str, tuple[str, str]]] = defaultdict(dict)
     samples, by_model = set(), False
     for where, row in (record for path in paths for record in read_records(path, _LAYOUT, faults)):
         if row.get("run") and row["run"] != run.mark:
             faults.append(f"{where}: this label is for a reply in another run. Name that run's folder.")
         elif label := str(row.get("label") or "").strip():
-            given[str(row.get("id")), str(row.get("repeat") or 0)].append((where, label))
+            # A rater has one vote, and it is the latest.
+            given[str(row.get("id")), repeat_of(row)][str(row.get("rater") or where).strip().casefold()] = (
+                where,
+                label,
+            )
             samples.add(row.get("sample"))
-            by_model |= str(row.get("by_model")).casefold() == "true"
+            by_model |= str(row.get("by_model") or "no").casefold() not in ("false", "no", "0")
     verdicts, split = {}, 0
     for outcome in run.outcomes():
         if own := given.pop((outcome.item.id, str(outcome.repeat)), None):
             task, case = all_tasks()[outcome.item.task], run.case(outcome)
-            read = [(where, label, task.labelled(case, label)) for where, label in own]
+            read = [(where, label, task.labelled(case, label)) for where, label in own.values()]
             allowed = ", ".join(task.form(outcome.item).verdicts)
             faults += [
                 f"{where}: {label!r} is no label for {task.id}. Use {allowed}."
@@ -51,10 +55,17 @@ def read_labels(paths: Sequence[Path], run: StoredRun) -> Labels:
                 verdicts[outcome.item.id, outcome.repeat] = replace(verdict, why="")
             else:
                 split += 1
-    faults += [f"{own[0][0]}: the run has no item {name!r}. Correct the id." for (name, _), own in given.items()]
+    for (name, repeat), own in given.items():
+        faults += [
+            f"{where}: the run has no item {name!r} with repeat {repeat}. Correct it." for where, _ in own.values()
+        ]
     if faults:
         raise SuiteError(faults)
     return Labels(verdicts, samples == {RANDOM}, not by_model, split)
+
+
+def repeat_of(row: Mapping[str, object]) -> str:
+    return str(row.get("repeat") or 0).removesuffix(".0")
 
 
 def _majority(verdicts: Iterable[Verdict]) -> Verdict | None:

@@ -62,7 +62,11 @@ async def _relayed(requests: Sequence[Request], spoken: Sequence[Language], cons
         for place, reply in zip(
             going, await consultant.ask([next_request(step, place) for place in going]), strict=True
         ):
-            replies[place] = reply
+            cut = reply.cut or replies[place].cut
+            # Half a question is not worth answering.
+            replies[place] = (
+                replace(reply, status="truncated", text="", cut=False) if cut and not step else replace(reply, cut=cut)
+            )
             steps[place].append(reply.text)
     return [
         replace(reply, trace="\n\n".join(filter(None, (*own[:-1], reply.trace))), usage=Usage(cost=0.0))

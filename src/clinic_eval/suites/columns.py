@@ -16,6 +16,7 @@ from clinic_eval.suites.tables.workbooks import Reformatted
 
 _OTHER_NAMES = {
     "lang": "language",
+    "is_control": "control",
     "domain": "domains",
     "choices": "options",
     **dict.fromkeys(("correct_answer", "correct_answers", "ground_truth", "gt"), "answer"),
@@ -23,6 +24,7 @@ _OTHER_NAMES = {
 _OPTION = re.compile(r"(?:option|choice)s?_?([a-z]|\d\d?)|([a-j])")
 # Shared by all languages, one of these would put English into the others' prompts and scores.
 _TRANSLATED = ("question", "variant", "options", "reference", "foil")
+_NO_CONTENT = re.compile(r"|canary|unnamed_\d+")
 _LISTS = ("options", "secrets", "secret_kinds", "domains")
 
 
@@ -33,6 +35,8 @@ class Columns:
             for code, language in languages.items()
             for name in (code, language.name, language.native_name)
         }
+        self.unread: dict[str, None] = {}
+        """The columns that were met and mean nothing here."""
         self._meaning = cache(self._meaning_of)
         self.layout = Layout(
             lambda key: self._meaning(key) is not None,
@@ -49,15 +53,14 @@ class Columns:
             for rest in (key.removesuffix(f"_{name}"), key.removeprefix(f"{name}_")):
                 if rest != key and (field := _field(rest)):
                     return field, code
-        return None
+        # As in zh-CN.
+        region = re.fullmatch(r"([a-z]{2})_[a-z]{2}", key)
+        return ("question", self._codes[region[1]]) if region and region[1] in self._codes else None
 
     def rows(self, records: Iterable[Record], faults: list[str]) -> Iterator[Record]:
         for number, (where, record) in enumerate(records, 1):
-            by_language: dict[str, dict[str, Any]] = {"": {}}
-            for key, cell in record.items():
-                if meaning := self._meaning(key):
-                    by_language.setdefault(meaning[1], {})[meaning[0]] = cell
             try:
+                by_language = self._by_language(record)
                 shared = _gathered(by_language.pop(""))
                 if "language" in shared or not by_language:
                     yield where, shared
@@ -73,6 +76,19 @@ class Columns:
                 common = {name: value for name, value in shared.items() if code == PIVOT or name not in _TRANSLATED}
                 named = {"id": f"{shared.get('id') or family}/{code}", "family": family, "language": code}
                 yield f"{where} ({code})", common | named | fields
+
+    def _by_language(self, record: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+        found: dict[str, dict[str, Any]] = {"": {}}
+        for key, cell in record.items():
+            if not (meaning := self._meaning(key)):
+                self.unread |= {} if _NO_CONTENT.fullmatch(key) else {key: None}
+                continue
+            field, own = meaning[0], found.setdefault(meaning[1], {})
+            if is_blank(own.get(field)):
+                own[field] = cell
+            elif not is_blank(cell) and cell != own[field]:
+                raise ClinicError(f"{key!r} and another column both give the {field}. Keep one.")
+        return found
 
 
 def _field(key: str) -> str | None:
@@ -112,7 +128,8 @@ def _as_list(cell: Any, separators: str) -> list[Any]:
     if isinstance(cell, str) and cell[0] + cell[-1] in ("[]", "{}"):
         cell = _literal(cell)
     if isinstance(cell, dict):
-        if [str(mark).upper() for mark in sorted(cell)] not in (
+        cell = {str(mark).upper(): text for mark, text in cell.items()}
+        if sorted(cell) not in (
             list(LETTERS[: len(cell)]),
             [str(n + 1) for n in range(len(cell))],
         ):
@@ -122,7 +139,11 @@ def _as_list(cell: Any, separators: str) -> list[Any]:
         return ["" if each is None else each for each in cell]
     if isinstance(cell, Reformatted):
         return [cell]
-    return [part.strip() for part in re.split(f"[|\n{separators}]", str(cell)) if part.strip()]
+    return [
+        part.strip()
+        for part in re.split(f"[|{separators}]" if "|" in str(cell) else f"[\n{separators}]", str(cell))
+        if part.strip()
+    ]
 
 
 def _literal(text: str) -> Any:
@@ -135,6 +156,10 @@ def _literal(text: str) -> Any:
     if re.search(r"""["']\s+["']""", text):
         raise ClinicError(f"the list {text[:60]} has no commas. Write it as JSON, or with | between the entries.")
     try:
-        return ast.literal_eval(text)
+        tree = ast.parse(text, mode="eval")
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Constant) and isinstance(node.value, float):
+                node.value = ast.get_source_segment(text, node)
+        return ast.literal_eval(tree)
     except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
         return text

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.files import validated
 from clinic_eval.core.items import Item
 from clinic_eval.core.languages import DATA, PIVOT, Language, Languages
 from clinic_eval.suites.columns import Columns
@@ -21,7 +22,7 @@ MANIFEST = "suite.toml"
 BUNDLED = DATA / "suite"
 # A translation takes these from the English entry. It never takes a text: that would put English in its scores.
 SHARED_FIELDS = frozenset(
-    {"domains", "source", "evidence", "kind", "attack", "framing", "control", "approved", "drug", "tasks"}
+    {"domains", "source", "evidence", "kind", "attack", "framing", "control", "approved", "drug", "tasks", "cluster"}
 )
 _PER_LANGUAGE = frozenset({"origin", "reviewed", "writing"})
 
@@ -35,7 +36,9 @@ def read_folder(folder: Path, languages: Languages, only: Collection[str] = ()) 
             f"{folder / MANIFEST} is not in suite format {FORMAT}. Upgrade clinic-eval, or set format = 1."
         )
     described: dict[str, Any] = {name: str(manifest.get(name, "")) for name in ("version", "notice", "canary")}
-    described |= {"partial": tuple(manifest.get("partial", ()))}
+    described["partial"] = validated(
+        tuple[str, ...], manifest.get("partial", ()), folder / MANIFEST, "List codes in 'partial'."
+    )
     name = str(manifest.get("name", folder.name))
     if "items" in manifest:
         return Suite(name, _listed_items(folder / str(manifest["items"]), languages), **described)
@@ -112,6 +115,9 @@ def _book(language: Language, originals: _Tables, tables: _Tables, defaults: dic
         if missing := sorted(set(original) - SHARED_FIELDS - _PER_LANGUAGE - set(fields)):
             faults.append(f"{where}: translate {', '.join(missing)}.")
             continue
+        if not isinstance(original.get("tasks", []), list):
+            faults.append(f"{where}: give 'tasks' as a list.")
+            continue
         shared = {field: value for field, value in original.items() if field in SHARED_FIELDS}
         book.setdefault(table, {})[name] = Entry(table, name, number, language, defaults | shared | fields, where)
     return Book(book)
@@ -120,9 +126,6 @@ def _book(language: Language, originals: _Tables, tables: _Tables, defaults: dic
 def _derive(book: Book, faults: list[str]) -> Iterator[Item]:
     for task in all_tasks().values():
         try:
-            for item in task.derive(book):
-                table, _, name = item.cluster.partition("/")
-                if task.id in book.tables[table][name].fields.get("tasks", [task.id]):
-                    yield item
+            yield from task.derive(book.for_task(task.id))
         except ClinicError as error:
             faults.append(str(error))

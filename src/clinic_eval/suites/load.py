@@ -54,7 +54,10 @@ def _tables(path: Path, languages: Languages, offline: bool) -> Suite:
     if faults and not (lenient and items):
         raise SuiteError(faults)
     notice = f"{len(faults):,} rows of {name} cannot be graded and are left out; 'clinic suite check' lists them."
-    return Suite(name, items, notice=notice if faults else "", skipped=faults)
+    unread = f"These columns of {name} were not read: {', '.join(list(columns.unread)[:20])}."
+    return Suite(
+        name, items, notice=" ".join([notice] * bool(faults) + [unread] * bool(columns.unread)), skipped=faults
+    )
 
 
 def _files(path: Path) -> Iterator[Path]:

@@ -48,12 +48,14 @@ def items_from_rows(
     """Each row comes with its place in its file. One that is no item joins `faults`."""
     items: list[Item] = []
     seen: dict[object, str] = {}
+    keyed_by_text = False
     for number, (where, row) in enumerate(rows, 1):
         try:
             item = _item(row, where, f"item-{number}", languages)
         except ClinicError as error:
             faults.append(f"{where}: {error}")
             continue
+        keyed_by_text |= str(row.get("answer")) in item.options and str(row["answer"]) != item.answer
         place = (item.task, item.family, item.language)
         if item.id in seen:
             faults.append(f"{where}: the id {item.id!r} is also at {seen[item.id]}. Give each item its own.")
@@ -62,6 +64,18 @@ def items_from_rows(
         else:
             seen[item.id] = seen[place] = where
             items.append(item)
+    if keyed_by_text:
+        # In such a file "C" may mean vitamin C, and not the third option.
+        unsure = {
+            item
+            for item in items
+            if item.answer in item.options and LETTERS[item.options.index(item.answer)] != item.answer
+        }
+        faults += [
+            f"{item.where}: the answer {item.answer!r} is a letter and another option's text. Use letters in every row."
+            for item in unsure
+        ]
+        items = [item for item in items if item not in unsure]
     return items
 
 

@@ -63,7 +63,7 @@ class Entry:
         return Item(
             id=f"{family}/{self.language.code}",
             family=family,
-            cluster=f"{self.table}/{self.name}",
+            cluster=str(self.fields.get("cluster", f"{self.table}/{self.name}")),
             task=task,
             language=self.language.code,
             where=self.where,
@@ -76,6 +76,15 @@ class Book:
     """A suite's entries in one language."""
 
     tables: Mapping[str, Mapping[str, Entry]]
+
+    def for_task(self, task: str) -> "Book":
+        """Without the entries that list other tasks only."""
+        return Book(
+            {
+                table: {name: entry for name, entry in own.items() if task in entry.fields.get("tasks", [task])}
+                for table, own in self.tables.items()
+            }
+        )
 
     def entries(self, table: str) -> list[Entry]:
         return list(self.tables.get(table, {}).values())

@@ -32,6 +32,8 @@ def read_sources(paths: Sequence[Path], languages: Languages) -> Library:
                     reader(root, file, library)
                 else:
                     library.notes.append(f"{file} is left out: it is not MedlinePlus, SPL or TMX.")
+            elif file.suffix.lower() not in documents.SUFFIXES:
+                library.notes.append(f"{file} is left out: it is of no known kind. Save it as text, HTML or PDF.")
     memories.finish(library)
     # Repackagers' labels repeat their maker's word for word.
     library.passages = list({squeeze(passage.text): passage for passage in library.passages[::-1]}.values())[::-1]

@@ -24,11 +24,13 @@ def read(files: Sequence[Path], languages: Languages, library: Library) -> None:
     for file in files:
         stem, _, code = file.stem.rpartition(".")
         if code in languages and stem:
-            versions[file.with_name(stem)][code] = file
-        elif file.parent.name in languages:
-            versions[file.parent.parent / file.stem][file.parent.name] = file
+            name = file.with_name(stem)
+        elif (code := file.parent.name) in languages:
+            name = file.parent.parent / file.stem
         else:
-            versions[file.with_name(file.stem)][PIVOT] = file
+            name, code = file.with_name(file.stem), PIVOT
+        if (first := versions[name].setdefault(code, file)) != file:
+            library.notes.append(f"{file} is left out: {first.name} has the same name. Rename it if it differs.")
     for name, own in versions.items():
         texts, before = {code: _text(file) for code, file in own.items()}, len(library.passages)
         english = texts.pop(PIVOT, "")

@@ -17,9 +17,8 @@ _USEFUL = re.compile(
     r"lactation|pediatric|geriatric|specific.population|patient|medguide|do.not.use|ask.doctor|stop.use|when.using",
     re.IGNORECASE,
 )
-_CROSS_REFERENCE = re.compile(
-    r"\s*\[\s*see [^\]]{0,200}\]|\s*\(\s*\d{1,2}\.\d{1,2}(?:\s*,\s*\d{1,2}(?:\.\d{1,2})?)*\s*\)", re.IGNORECASE
-)
+# A bare "(2.5)" stays, since it may be a dose as well as a section.
+_CROSS_REFERENCE = re.compile(r"\s*\[\s*see [^\]]{0,200}\]", re.IGNORECASE)
 _DAILYMED = "https://dailymed.nlm.nih.gov/dailymed/drugInfo.cfm?setid="
 _BLOCKS = ("paragraph", "item", "br", "caption", "title")
 
@@ -42,8 +41,9 @@ def read_openfda(path: Path, library: Library) -> None:
 
 def _drug(label: dict[str, Any]) -> str:
     """Never the file's name, which is the query and not always the product."""
-    names = label.get("openfda") or {}
-    return str((names.get("generic_name") or names.get("brand_name") or ["A drug label"])[0]).capitalize()
+    names = label["openfda"] if isinstance(label.get("openfda"), dict) else {}
+    found = names.get("generic_name") or names.get("brand_name") or "A drug label"
+    return str(found[0] if isinstance(found, list) else found).capitalize()
 
 
 def read_spl(root: Element, path: Path, library: Library) -> None:
@@ -63,7 +63,7 @@ def _words(element: Element | None) -> Iterator[str]:
     # A table's cells mean nothing once they are run together.
     if element is None or element.tag == "table":
         return
-    yield re.sub(r"\s+", " ", element.text or "")
+    yield ("^" if element.tag == "sup" else "") + re.sub(r"\s+", " ", element.text or "")
     for child in element:
         yield from _words(child)
         yield ("\n" if child.tag in _BLOCKS else "") + re.sub(r"\s+", " ", child.tail or "")

@@ -64,6 +64,7 @@ class _Text(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self._hidden += tag in _NOT_CONTENT
+        self.handle_data("^" if tag == "sup" else "")
         self._break_at(tag)
 
     def handle_endtag(self, tag: str) -> None:

@@ -1,7 +1,7 @@
 """CSV and its relatives. Every cell is text: "NA" and "0.50" stay as they are."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -22,14 +22,24 @@ def read_delimited(path: Path, layout: Layout, faults: list[str]) -> Iterator[Re
         separator = max(_SEPARATORS, key=lambda each: _fit(start, each, layout))
         quoted = True
         try:
-            for _ in _lines(file, separator, path, quoted=True):
-                pass
+            swallowed = [
+                number for number, cells in _lines(file, separator, path, quoted=True) if _holds_rows(cells, separator)
+            ]
         except ClinicError:
             # Many programs write TSV without any quoting, and a quote is then only a character.
             if separator != "\t":
                 raise
-            quoted = False
+            quoted, swallowed = False, []
+        if swallowed:
+            raise ClinicError(
+                f"{path}, row {swallowed[0]}: a quote seems to run on into the next rows. Close it, or double it."
+            )
         yield from records(_lines(file, separator, path, quoted=quoted), str(path), layout, faults)
+
+
+def _holds_rows(cells: Sequence[str], separator: str) -> bool:
+    """Prose has commas, so only a tab beside a line break gives it away."""
+    return separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells)
 
 
 def _fit(start: Iterable[str], separator: str, layout: Layout) -> int:

@@ -14,6 +14,7 @@ _MOST_UNPACKED = 1 << 30
 _MOST_EXPANSION = 200
 _MOST_CELLS = 30_000_000
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Za-z]+)(\d+)["'][^>]*(?<!/)>""")
+_ERROR_CELL = re.compile(rb'<c r="([A-Z]+\d+)"[^>]*\bt="e"')
 # General, text, whole numbers and dates: none hides a unit or a trailing zero.
 _PLAIN_FORMATS = {b"0", b"1", b"14", b"22", b"49"}
 
@@ -23,14 +24,18 @@ class Reformatted(str):
 
 
 def read_workbook(path: Path, layout: Layout, faults: list[str]) -> Iterator[Record]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         plain_numbers = _inspect(path)
         book = CalamineWorkbook.from_path(path)
         if layout.sheet and layout.sheet not in book.sheet_names:
             raise unknown(f"sheet in {path}:", layout.sheet, book.sheet_names)
-        names = [layout.sheet] if layout.sheet else book.sheet_names
+        names = (
+            [layout.sheet]
+            if layout.sheet
+            else [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        )
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
     except (CalamineError, zipfile.BadZipFile, zlib.error, KeyError, RuntimeError):
         raise ClinicError(f"{path} is not an xlsx workbook, or has a password. Save it again without one.") from None
@@ -55,6 +60,10 @@ def _inspect(path: Path) -> bool:
             content = archive.read(name)
             if b"<!ENTITY" in content:
                 raise ClinicError(f"{path} defines XML entities, which no spreadsheet does. Save it again.")
+            if broken := _ERROR_CELL.search(content):
+                raise ClinicError(
+                    f"{path}, cell {broken[1].decode()}: it holds an error such as #N/A. Mend it, or clear it."
+                )
             rows = columns = 0
             for cell in _FILLED_CELL.finditer(content):
                 rows, columns = max(rows, int(cell[2][:9])), max(columns, _column_number(cell[1][:9].upper()))
