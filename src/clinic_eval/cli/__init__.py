@@ -1,6 +1,7 @@
 """The `clinic` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import functools
+import gc
 import io
 import os
 import signal
@@ -60,6 +61,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A run makes millions of short-lived objects and few cycles, so the default collects too often.
+    gc.set_threshold(50_000, 20, 20)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="clinic")

@@ -51,6 +51,8 @@ class Service(Backend):
         self.sdk = importlib.import_module(self.provider.sdk)
         self._http = importlib.import_module("httpx2")
         self.clients = [self._client(endpoint) for endpoint in self.endpoints]
+        # Joined here once, since the SDK would parse both parts again for every request.
+        self._bases = [str(client.base_url).rstrip("/") for client in self.clients]
 
     async def close(self) -> None:
         for client in self.clients:
@@ -62,7 +64,9 @@ class Service(Backend):
         try:
             with self.translated_errors(endpoint):
                 # The SDK's typed responses cost CPU, and reject what many compatible servers send.
-                response = await self.clients[turn].post(path, body=body, cast_to=self._http.Response)
+                response = await self.clients[turn].post(
+                    self._bases[turn] + path, body=body, cast_to=self._http.Response
+                )
         except (TransientError, asyncio.CancelledError):
             self._resting_until[turn] = time.monotonic() + _REST_SECONDS
             raise
