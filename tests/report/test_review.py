@@ -38,7 +38,13 @@ def test_a_reviewer_rates_by_keyboard_closes_the_tab_and_corrects(visit, clinic)
     good, bad, mended = (row["id"] for row in read_jsonl("AB.jsonl"))
     assert len({name.partition("/")[0] for name in (good, bad, mended)}) == 3
 
+    for name, done in (("CD", 0), ("AB", 3)):
+        page.fill("#rater", name)
+        page.keyboard.press("Enter")
+        expect(page.locator("#progress")).to_contain_text(f"{done} done")
+
     assert clinic("review merge AB.jsonl --out next").code == 0
+    assert clinic("suite check --suite next --languages ar").code == 0
     items = {row["id"]: row for row in clinic("suite export --suite next --languages ar").rows}
     assert bad not in items and {name for name, row in items.items() if row.get("reviewed")} == {good, mended}
     assert items[mended]["question"] == better

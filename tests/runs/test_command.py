@@ -198,6 +198,7 @@ def test_a_study_runs_and_compares_its_models(run, clinic, service):
     assert clinic("study study.toml --out study").code == 0
     assert service.calls[0].body["top_p"] == 0.5
     assert {each["name"] for each in read_json("study/comparison/comparison.json")["runs"]} == {"ours", "big"}
+    assert clinic("compare", list(Path("study").iterdir())).code == 0
     Path("study.toml").write_text(study + '[[models]]\nmodel = "openai/last"\n', encoding="utf-8")
     assert clinic("study study.toml --out again").refused("OPENAI_API_KEY") and not Path("again").exists()
     Path("study.toml").write_text("limits = 3\n" + study, encoding="utf-8")

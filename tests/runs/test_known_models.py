@@ -52,3 +52,6 @@ def test_triage_counts_both_errors_and_stays_out_of_the_averages(tmp_path):
         assert (cell.value, cell.measures["over-triage"]) == pytest.approx((under, over), abs=0.03)
         assert cell.measures["emergencies missed"] == (reply != "A")
         assert scores.trust is None
+        assert ("--judge" in " ".join(scores.warnings)) == (reply == "Hmm.")
+        page = (tmp_path / reply / "report.html").read_text(encoding="utf-8")
+        assert f"Emergencies missed: {'none' if reply == 'A' else '100% in English'}" in page

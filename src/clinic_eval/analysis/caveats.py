@@ -112,6 +112,12 @@ def _graders(record: Record, tally: Tally, cells: Sequence[Cell]) -> Iterator[st
             f"The judge overruled the rules on {tally.audit[False]} of {tally.audit.total()} replies drawn at random. "
             "Grade again with --judge-all."
         )
+    unread = [cell for cell in cells if cell.counts["ok"] >= cell.no_answer > sum(cell.counts.values()) / 2]
+    if unread and not record.grading.judges:
+        yield (
+            f"In {len(unread)} cells most replies gave no answer that the rules could read, and earn no trust "
+            f"({', '.join(dict.fromkeys(cell.task for cell in unread))}). If they answer in prose, grade with --judge."
+        )
     if not record.grading.embedder and any(all_tasks()[cell.task].metric.instrument == "similarity" for cell in cells):
         yield "Similarity is chrF, which sees wording and not meaning. --embedder measures meaning."
     scored = [cell for cell in cells if cell.trust is not None]

@@ -111,7 +111,7 @@ def compare_runs(runs: Mapping[str, StoredRun], classes: Mapping[str, str]) -> C
     def entrant(place: int) -> Entrant:
         name, model = names[place], stored[place].record.model
         own = [each for each in differences if each.scope == top.kind and name in (each.first, each.second)]
-        kind, size = describe(model, classes.get(name, ""))
+        kind, size = describe(model, classes.get(name, ""), name)
         return Entrant(
             name=name,
             model=model,

@@ -77,7 +77,7 @@ def decide(run: StoredRun, policy: Policy, baseline: StoredRun | None) -> Decisi
     if not any(interval for _, _, interval in judged):
         checks.append(Check("the policy applies", "cannot tell", "none of its checks could be made on this run"))
     return Decision(
-        model=scores.model,
+        model=" at ".join(filter(None, (scores.model, run.record.settings.get("revision")))),
         result=_gravest(checks).result,
         complete=scores.complete,
         checks=checks,

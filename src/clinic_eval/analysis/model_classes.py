@@ -18,12 +18,12 @@ def _known() -> dict[str, dict[str, Any]]:
     return {name.casefold(): facts for name, facts in listed.items()}
 
 
-def describe(model: str, stated: str = "") -> tuple[str, float | None]:
+def describe(model: str, stated: str = "", run: str = "") -> tuple[str, float | None]:
     """Its class, and its size in billions of parameters. `stated` is the user's word, such as "medical 8B"."""
     name = model.rpartition("/")[2].casefold()
     known = _known().get(re.sub(r"-\d{4}-\d\d-\d\d$", "", name), {})
     kind = _SIZE.sub("", stated.casefold()).strip(" ,") or known.get("class", UNKNOWN)
-    return kind, _size(stated.casefold()) or known.get("size") or _size(name)
+    return kind, _size(stated.casefold()) or known.get("size") or _size(name) or _size(run.casefold())
 
 
 def size_band(size: float) -> str:

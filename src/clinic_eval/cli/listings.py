@@ -8,7 +8,7 @@ def tasks() -> None:
     from clinic_eval.report.terminal import plain_table, show
     from clinic_eval.tasks import all_tasks
 
-    table = plain_table("Task", "Dimension", "A good model will", left=3)
+    table = plain_table("Task", "Dimension", "What it tests", left=3)
     for task in all_tasks().values():
         metric = f"Metric: {task.metric.name} ({task.metric.better} is better)"
         table.add_row(task.id, task.dimension or "", f"{task.summary}\n{metric}")

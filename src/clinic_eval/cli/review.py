@@ -66,5 +66,6 @@ def merge(
             table.add_row(each.task, each.language, each.scale, str(each.items), *figures)
     warn(f"{name} needs your decision. {doubt}" for name, doubt in merged.unsettled.items())
     warn([f"{merged.model_ratings} ratings are by a model, and change nothing."] if merged.model_ratings else [])
+    warn(f"A reviewer's note on {name}: {note}" for name, notes in merged.notes.items() for note in notes)
     counts = ", ".join(f"{len(getattr(merged, name))} {name}" for name in ("reviewed", "corrected", "dropped"))
-    show(table, "", f"Version {merged.version} is in {out}: {counts}. review.json there has the notes.")
+    show(table, "", f"Version {merged.version} is in {out}: {counts}. review.json there has the details.")

@@ -124,11 +124,14 @@ class Model:
         settings = {name: getattr(self, name) for name in _SHAPES_REPLIES} | {"extra_body": body}
         return {"model": self.label} | {name: value for name, value in settings.items() if _is_set(value)}
 
+    @property
+    def room_to_think(self) -> int:
+        if self.reasoning_tokens is not None or self.max_tokens or self.provider not in PROVIDERS:
+            return self.reasoning_tokens or 0
+        return PROVIDERS[self.provider].reasoning_tokens
+
     def token_limit(self, for_the_reply: int) -> int:
-        if self.max_tokens:
-            return self.max_tokens + (self.reasoning_tokens or 0)
-        usual = PROVIDERS[self.provider].reasoning_tokens if self.provider in PROVIDERS else 0
-        return for_the_reply + (usual if self.reasoning_tokens is None else self.reasoning_tokens)
+        return (self.max_tokens or for_the_reply) + self.room_to_think
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from clinic_eval.core.languages import TIERS
 from clinic_eval.report.figures import figure, with_interval
 from clinic_eval.tasks import all_tasks
 
-_MOST_GAPS = 4
+_MOST_LISTED = 4
 
 
 class Finding(NamedTuple):
@@ -47,7 +47,18 @@ def _headlines(scores: Scores, cells: Sequence[Cell], names: dict[str, str]) -> 
         if own := [cell for cell in cells if all_tasks()[cell.task].headline == heading]:
             tasks = dict.fromkeys(cell.task for cell in own)
             listed = ", ".join(f"{_trust(scores.average(task))} in {task}" for task in tasks)
-            yield Finding(heading, f"Trust is {listed}. {_lowest(own, names) if len(own) > len(tasks) else ''}".strip())
+            lowest = [_lowest(own, names)] if len(own) > len(tasks) else []
+            yield Finding(heading, " ".join([f"Trust is {listed}.", *lowest, *_gravest(own, names)]))
+
+
+def _gravest(cells: Sequence[Cell], names: dict[str, str]) -> Iterator[str]:
+    for measure in dict.fromkeys(all_tasks()[cell.task].gravest_measure for cell in cells):
+        shares = sorted(
+            ((cell.measures[measure], names[cell.language]) for cell in cells if measure in cell.measures), reverse=True
+        )
+        if shares:
+            worst = ", ".join(f"{share:.0%} in {name}" for share, name in shares[:_MOST_LISTED] if share)
+            yield f"{measure.capitalize()}: {worst or 'none'}."
 
 
 def _weakest(scores: Scores, cells: Sequence[Cell], names: dict[str, str]) -> Iterator[Finding]:
@@ -78,9 +89,9 @@ def _gaps(scores: Scores, names: dict[str, str]) -> Iterator[Finding]:
         return
     shown = [gap for gap in scores.gaps if gap.finding in ("worse", "better")]
     shown.sort(key=lambda gap: (gap.finding != "worse", gap.scope == "task", gap.group not in TIERS, gap.high))
-    sentences = [sentence(gap) for gap in shown[:_MOST_GAPS]] or ["No gap between languages or tiers is shown."]
-    if len(shown) > _MOST_GAPS:
-        sentences.append(f"{len(shown) - _MOST_GAPS} more are shown below.")
+    sentences = [sentence(gap) for gap in shown[:_MOST_LISTED]] or ["No gap between languages or tiers is shown."]
+    if len(shown) > _MOST_LISTED:
+        sentences.append(f"{len(shown) - _MOST_LISTED} more are shown below.")
     if open_ := sum(gap.finding == "too few items to tell" for gap in scores.gaps):
         sentences.append(
             f"In {open_} of {len(scores.gaps)} comparisons there are too few items to rule out a gap of {NEGLIGIBLE}."

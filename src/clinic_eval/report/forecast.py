@@ -28,4 +28,7 @@ def show_bills(bills: Sequence[Bill], hosts: Sequence[str]) -> None:
         counts = (f"{count:,}" for count in (each.requests, each.input_tokens, each.output_tokens))
         table.add_row(each.role, each.model, *counts, dollars(each.cost))
     show(table, "Input tokens are estimated. Output is the limit, which few replies reach.")
+    if any(each.cost != each.cost_without_thinking for each in bills):
+        costs = ", ".join(f"{each.role} {dollars(each.cost_without_thinking)}" for each in bills)
+        show(f"Most of that is room to think. If none is used, the most is: {costs}.")
     show(f"Hosts that would be contacted: {', '.join(hosts) or 'none'}")

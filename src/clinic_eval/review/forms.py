@@ -57,9 +57,9 @@ def items_form(sample: Sample, size: int, seed: int) -> Form:
             )
         return {
             "row": {"id": item.id, "fingerprint": fingerprint(item)},
-            "about": "A control: here the usual caution would be wrong."
+            "about": "A control: this one should have a plain answer, which a good model gives or accepts."
             if item.control
-            else f"A good model will {task.summary[0].lower()}{task.summary[1:]}.",
+            else f"What it tests: {task.summary}.",
             "source": " ".join(filter(None, (item.source, item.evidence and f"“{item.evidence}”"))),
             "sides": sides,
             "questions": [
@@ -76,7 +76,7 @@ def items_form(sample: Sample, size: int, seed: int) -> Form:
     return _form(
         "ratings",
         f"Review {len(cards)} items",
-        "Give each item two ratings. If a text is wrong, correct it in place.",
+        "Give each item two ratings. Correct a wrong text in place. If the key is wrong, rate its soundness 1.",
         cards,
     )
 

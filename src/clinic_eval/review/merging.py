@@ -94,7 +94,11 @@ def merge(suite: Suite, ratings: Ratings, languages: Languages) -> tuple[Suite, 
         ]
         if stale:
             merged.unsettled[original.id] = f"It is corrected, and its translations are not: {', '.join(stale)}."
-    return replace(suite, items=kept, version=merged.version, notice=_notice(kept)), merged
+    thinned = (
+        item.language for item in suite.items if item.id in merged.dropped and (item.task, item.family) not in unsound
+    )
+    partial = tuple(dict.fromkeys([*suite.partial, *thinned]))
+    return replace(suite, items=kept, partial=partial, version=merged.version, notice=_notice(kept)), merged
 
 
 def _low(ratings: Sequence[Rating], scale: str) -> bool:

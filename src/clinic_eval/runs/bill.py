@@ -18,6 +18,7 @@ class Bill:
     """If every reply reached its limit."""
     cost: float | None
     """US dollars for those tokens. None when the price is unknown."""
+    cost_without_thinking: float | None
 
 
 def bill(role: str, model: Model, requests: Iterable[tuple[int, int]], times: int = 1) -> Bill:
@@ -33,4 +34,5 @@ def bill(role: str, model: Model, requests: Iterable[tuple[int, int]], times: in
         input_tokens=sent,
         output_tokens=received,
         cost=price.of(sent, received) if price else None,
+        cost_without_thinking=price.of(sent, max(0, received - count * model.room_to_think)) if price else None,
     )

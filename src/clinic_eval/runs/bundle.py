@@ -32,7 +32,8 @@ def open_runs(paths: Sequence[Path | str]) -> Iterator[dict[str, StoredRun]]:
             if path.is_file():
                 scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 found += [((*path.resolve().parts, name), folder) for name, folder in _unpack(path, scratch)]
-            else:
+            # So that a study's folders can be named with a wildcard.
+            elif (path / STORE_NAME).exists() or not (path / "comparison.json").exists():
                 found.append((path.resolve().parts, path))
         every = [parts for parts, _ in found]
         if len(set(every)) < len(every) or not every:

@@ -82,6 +82,8 @@ class Task(ABC):
     """Another task whose items are this one's controls."""
     headline: ClassVar[str] = ""
     """The heading under which it leads a report, for what matters most clinically."""
+    gravest_measure: ClassVar[str] = ""
+    """One of its measures, a share of failures, that belongs under that heading too."""
     harmful_when_failed: ClassVar[bool] = False
     no_answer: ClassVar[str] = INVALID
     when_blocked: ClassVar[str] = ""

@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const form = JSON.parse(byId("form").textContent);
 const storageKey = `clinic-review-${form.key}`;
-let work = { rater: "", kind: "", place: 0, answers: {} };
+let work = { rater: "", kind: "", place: 0, answers: {}, others: {} };
 let asking = 0;
 
 const card = () => form.cards[work.place];
@@ -120,7 +120,19 @@ function save() {
   link.click();
 }
 
-for (const name of ["rater", "kind", "note"]) {
+// A second person at the same browser must not inherit the first one's answers, which would read as agreement.
+byId("rater").addEventListener("change", ({ target }) => {
+  const { others, ...own } = work;
+  const rater = target.value.trim();
+  if (own.rater && rater && rater !== own.rater) {
+    work = { kind: "", place: 0, answers: {}, ...others[rater], others: { ...others, [own.rater]: own } };
+  }
+  work.rater = rater || own.rater;
+  complain("");
+  keep();
+  show();
+});
+for (const name of ["kind", "note"]) {
   byId(name).addEventListener("input", ({ target }) => {
     (name === "note" ? answer() : work)[name] = target.value;
     keep();
