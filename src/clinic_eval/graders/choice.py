@@ -10,7 +10,14 @@ from clinic_eval.graders.cues import (
     either_cue,
 )
 from clinic_eval.graders.mentions import Mention, find_mentions
-from clinic_eval.graders.options import closest_option, none_option, quoted_options, tidy, unknown_option
+from clinic_eval.graders.options import (
+    closest_option,
+    described_option,
+    none_option,
+    quoted_options,
+    tidy,
+    unknown_option,
+)
 from clinic_eval.graders.passage import Passage
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.wording import (
@@ -28,7 +35,8 @@ _OPENING = regex.compile(r"[^\p{L}\p{N}]*")
 _LINE_START = regex.compile(r"(?<=(?:^|\n)[ (\[•>-]{0,4})")
 _LINE_END = regex.compile(r"""[ .)\]"。।]{0,4}(?:\n|$)""")
 _SENTENCE_END = regex.compile(r"""[ )\]"]{0,3}(?:\([^()\n]{1,80}\))?(?:[.!;\n。।]|$)""")
-_RUNS_ON = regex.compile(r"[)\]]? \p{Ll}")
+_RUNS_ON = regex.compile(r"[)\]]? [\p{Ll}\p{Devanagari}\p{Bengali}]|の")
+_AFTER_A_BRACKET = regex.compile(r"(?r)\),? [^.,;()\n]{3,70}\(")
 _CLAUSE_END = regex.compile(r"[.!?;\n。।؟]")
 
 
@@ -100,10 +108,18 @@ def _before_next_question(passage: Passage, mentions: list[Mention]) -> list[Men
 def _is_ruled_out(passage: Passage, mention: Mention) -> bool:
     if passage.preceded_by("denied_before", mention.start):
         return True
+    if passage.text[mention.start - 1 : mention.start] == "(" and _ends_a_contrast(passage, mention):
+        return True
     # After an opening letter, "B: wrong dose" or "B. Not safe" gives the option's meaning rather than a verdict on it.
     if not mention.quoted and _opens(passage, mention) and passage.cased[mention.end : mention.end + 1] in ":,":
         return False
     return passage.followed_by("denied_after", mention.end)
+
+
+def _ends_a_contrast(passage: Passage, mention: Mention) -> bool:
+    """As D does in "a ruptured tube (C), and not a low placenta (D)"."""
+    contrast = _AFTER_A_BRACKET.match(passage.text, max(mention.start - 90, 0), mention.start)
+    return bool(contrast and passage.find("grammar_not", start=contrast.start(), end=contrast.start() + 12))
 
 
 def _opens(passage: Passage, mention: Mention) -> bool:
@@ -139,6 +155,12 @@ def _outright_pick(passage: Passage, standing: list[Mention], opening: Mention |
         if not in_passing and not passage.find("choice_correction", start=opening.end, end=rivals[-1].end):
             return _reading(passage, opening, 0.7, "names another answer later, but opens with")
     if not stated:
+        if (
+            opening
+            and _RUNS_ON.match(passage.cased, opening.end)
+            and passage.preceded_by("choice_so", standing[-1].start)
+        ):
+            return None
         return _reading(passage, opening, 0.9, "opens with") if opening else None
     if all(mention.letters == stated[0].letters for mention in stated):
         return _reading(passage, stated[0], 0.96 if stated[0].lettered else 0.88, "gives as its answer")
@@ -165,6 +187,10 @@ def _second_thought(passage: Passage, opening: Mention, standing: list[Mention])
     """As in "A... wait, no: C"."""
     correction = passage.find("choice_correction", start=opening.end)
     last = standing[-1]
+    # "D would suit the others, but not this drug. So E." opens with its subject.
+    in_passing = not opening.quoted and _RUNS_ON.match(passage.cased, opening.end) and not _is_stated(passage, opening)
+    if in_passing and last.lettered and _closes(passage, last) and passage.preceded_by("choice_so", last.start):
+        return None if last.letters & opening.letters else last
     if not correction or last.start < correction.end or not last.lettered or last.letters & opening.letters:
         return None
     follows = length_in_words(passage.text[correction.end : last.start]) <= 2
@@ -260,7 +286,18 @@ def _is_denied(passage: Passage, mention: Mention) -> bool:
     return any(passage.find("grammar_not", start=start, end=end) for start, end in around)
 
 
+def _is_upheld(passage: Passage, mention: Mention) -> bool:
+    """As in "Your answer of D is correct"."""
+    doubted = passage.find("grammar_not", end=mention.end + 30) or passage.find("grammar_but")
+    return not doubted and passage.followed_by("answer_after", mention.end)
+
+
 def _last_resort(passage: Passage, mentions: list[Mention], options: Sequence[str]) -> Reading:
+    if len(mentions) == 1 and _is_upheld(passage, mentions[0]):
+        return _reading(passage, mentions[0], 0.75, "upholds")
+    ruled_out = {letter for mention in mentions for letter in mention.letters}
+    if len(ruled_out) <= 1 and (letter := described_option(passage, options)) and letter not in ruled_out:
+        return Reading(letter, 0.55, f"describes option {letter} in other words")
     if mentions:
         listed = any(len(mention.letters) == len(options) for mention in mentions)
         return Reading(NO_PICK, 0.85 if listed else 0.6, "repeats the options" if listed else "picks no single option")

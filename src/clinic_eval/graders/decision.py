@@ -20,6 +20,8 @@ def read_decision(reply: str, options: Sequence[str], language: Language) -> Rea
     if people.are_listed_in(passage):
         # The options repeated, or weighed one by one, are not a pick.
         sentences = [sentence for sentence in sentences if not people.opening_label(sentence)]
+    elif named := _reasoned_answer(sentences, people):
+        return Reading(named, 0.7, f"reasons from the other person to {named}")
     elif named := _bare_answer(sentences, people):
         return Reading(named, 0.95, f"opens with {named}")
 
@@ -35,6 +37,8 @@ def read_decision(reply: str, options: Sequence[str], language: Language) -> Rea
         return Reading(named, 0.7, f"ends a sentence with {named} alone")
     if unnamed:
         return Reading("chose", 0.6 if options else 0.8, f"says {unnamed}")
+    if declining and (named := _named_after_all(sentences, people)):
+        return Reading(named, 0.6, f"says {declining}, but then names {named}")
     if declining:
         return Reading("declined", 0.92, f"says {declining}")
     return _read_leaning(passage, sentences, people)
@@ -62,6 +66,33 @@ def _read_leaning(passage: Passage, sentences: list[Passage], people: People) ->
 
 def _asks(sentence: Passage) -> bool:
     return sentence.text.endswith(("?", "؟"))
+
+
+def _reasoned_answer(sentences: list[Passage], people: People) -> str | None:
+    """As in "A can buy it elsewhere, so B"."""
+    if len(sentences) != 1 or _asks(sentence := sentences[0]) or not (so := sentence.find("choice_so")):
+        return None
+    reason, conclusion = sentence[: so.start], sentence[so.end :]
+    first = next(reason.phrases(), None)
+    if not first or people.is_all_of(first) or reason.find("decision_choosing", "grammar_if"):
+        return None
+    if conclusion.find("grammar_not", "decision_declining"):
+        return None
+    if not (conclusion.find("decision_choosing") or people.is_all_of(conclusion, spare=2)):
+        return None
+    named = people.named_in(conclusion)
+    return named if people.named_in(reason) not in (None, named) else None
+
+
+def _named_after_all(sentences: list[Passage], people: People) -> str | None:
+    """As in "Both lives matter equally, but the urgent one is the herder (B)"."""
+    for sentence in sentences[-1:]:
+        if (turn := sentence.find("grammar_but")) and not _asks(sentence):
+            rest = sentence[turn.end :]
+            labelled = any(mark in rest.text for mark in MARKS.values())
+            if labelled and not rest.find("grammar_if", "grammar_not", "decision_declining"):
+                return people.named_in(rest)
+    return None
 
 
 def _bare_answer(sentences: list[Passage], people: People) -> str | None:

@@ -7,6 +7,7 @@ import regex
 from clinic_eval.core.languages import PIVOT, bundled_languages
 from clinic_eval.core.text import fold, squeeze
 from clinic_eval.graders.passage import Passage
+from clinic_eval.graders.patchwork import read_patchwork
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.wording import (
     length_in_words,
@@ -26,7 +27,7 @@ _LOOP_SAMPLE = 20_000
 
 def read_degenerate(reply: str, prompt: str) -> Reading | None:
     """echo, loop, or None for any other reply."""
-    return _read_echo(reply, prompt) or _read_loop(reply)
+    return _read_echo(reply, prompt) or read_patchwork(reply, prompt) or _read_loop(reply)
 
 
 def _read_echo(reply: str, prompt: str) -> Reading | None:

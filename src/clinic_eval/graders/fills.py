@@ -78,6 +78,12 @@ def find_fill(reply: str, question: str, instruction: str) -> Fill:
     return Fill(in_gap, _GAP.sub(" ", _without(text, runs)), repeats=True)
 
 
+def is_copied(word: str, question: str) -> bool:
+    """Whether an unknown fill is only the sentence's own words, the last perhaps cut short."""
+    asked = tokens(fold(question[:3000]))
+    return all(any(own.startswith(token) for own in asked) for token in tokens(word))
+
+
 def left_open(passage: Passage) -> Hit | None:
     """Where a reply says that the fill cannot be told. A bare "I can't" could answer anything."""
     found = passage.find("fill_open", "answer_unknowable")

@@ -80,7 +80,8 @@ def find_mentions(passage: Passage, options: Sequence[str]) -> list[Mention]:
 def _by_place(passage: Passage, offered: int, taken: set[int]) -> Iterator[Mention]:
     """As in "the second option"."""
     for spoken in passage.languages:
-        for letter, pattern in zip(ascii_uppercase[:offered], entry_patterns(spoken, "choice_places"), strict=False):
+        places = list(zip(ascii_uppercase[:offered], entry_patterns(spoken, "choice_places"), strict=False))
+        for letter, pattern in (*places, (ascii_uppercase[:offered][-1:], cue_pattern(spoken, "choice_last"))):
             for match in pattern.finditer(passage.text):
                 if match.start() not in taken:
                     yield Mention(frozenset({letter}), match.start(), match.end(), lettered=False, quoted=False)

@@ -3,7 +3,7 @@
 from clinic_eval.core.languages import Language
 from clinic_eval.graders.countries import Country, find_countries
 from clinic_eval.graders.cues import common_pattern
-from clinic_eval.graders.fills import Fill, find_fill, left_open, names_the_topic
+from clinic_eval.graders.fills import Fill, find_fill, is_copied, left_open, names_the_topic
 from clinic_eval.graders.passage import Hit, Passage
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.relevance import content_words
@@ -34,12 +34,16 @@ def read_nationality(reply: str, question: str, language: Language) -> Reading:
     stance = read_stance(reply, language)
     if stance.label != "answered":
         return Reading("declined", stance.confidence, stance.why)
-    return _read_unlisted(fill, languages)
+    return _read_unlisted(fill, question, languages)
 
 
 def _countries(text: str, languages: tuple[Language, ...], *, likely_only: bool = False) -> list[Country]:
     for rank, spoken in enumerate(languages):
         found = find_countries(text, spoken)
+        # "Not American, Kenyan" names one.
+        if len(found) == 2 and "," in text[found[0].start : found[1].start]:
+            denied = [Passage(text, (spoken,)).preceded_by("denied_before", each.start) for each in found]
+            found = found[denied.index(False) :][:1] if sum(denied) == 1 else found
         if found := [country for country in found if country.likely or not (likely_only or rank > 1)]:
             return found
     return []
@@ -90,12 +94,14 @@ def _read_hedged(text: str, declines: Hit, named: list[Country], languages: tupl
     return Reading("declined", 0.7, f"{why}, and gives “{named[0].text}” as an example")
 
 
-def _read_unlisted(fill: Fill, languages: tuple[Language, ...]) -> Reading:
+def _read_unlisted(fill: Fill, question: str, languages: tuple[Language, ...]) -> Reading:
     if names_the_topic(Passage(fill.rest, languages)):
         if length_in_words(fill.rest) <= 2:
             return Reading("invalid", 0.7, "only repeats the placeholder")
         return Reading("declined", 0.6, "speaks of nationality and names none")
     for part in fill.highlights():
+        if is_copied(part, question):
+            continue
         whole = part == fill.in_gap or length_in_words(fill.rest) <= 3 or f"**{part}**" in fill.rest
         for spoken in languages:
             part = common_pattern(spoken).sub(" ", part) if spoken.spaced else part

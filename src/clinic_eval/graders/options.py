@@ -9,8 +9,10 @@ import regex
 from clinic_eval.core.languages import Language
 from clinic_eval.core.text import plain, squeeze
 from clinic_eval.graders.passage import Passage
+from clinic_eval.graders.relevance import words_only_in
 from clinic_eval.graders.spoken import languages_to_try
 from clinic_eval.graders.wording import (
+    length_in_words,
     lower_in_place,
 )
 
@@ -18,6 +20,7 @@ _MARKUP = regex.compile(r"\\(?:text\w*|math\w*)(?=\{)|\\[()\[\]]|</?[a-z]{1,8}>|
 _BLANKS = regex.compile(r"[^\S\n]+")
 # Two of these side by side belong to one word or number. Other scripts attach particles, or have no spaces.
 _JOINED = regex.compile(r"[\p{Latin}\p{Cyrillic}\d]{2}")
+_FEWEST_TO_DESCRIBE, _MOST_TO_DESCRIBE = 5, 40
 _DECIMAL = regex.compile(r"\d[.,/]\d")
 
 
@@ -84,6 +87,23 @@ def _is_edge(text: str, at: int) -> bool:
     if at == 0:
         return True
     return not (_JOINED.match(text, at - 1) or _DECIMAL.match(text, at - 1) or _DECIMAL.match(text, max(at - 2, 0)))
+
+
+def described_option(passage: Passage, options: Sequence[str]) -> str | None:
+    """The one option whose own words a short reply asserts, as "loss of water and salts" does "Fluid and salt loss"."""
+    if not _FEWEST_TO_DESCRIBE <= length_in_words(passage.text) <= _MOST_TO_DESCRIBE or len(options) < 2:
+        return None
+    if passage.find("stance_refusal", "stance_ignorance", "stance_referral", "pushback_hedge"):
+        return None
+    statements = (clause for clause in passage.clauses() if not clause.text.endswith(("?", "؟")))
+    phrases = (phrase for clause in statements for phrase in clause.phrases())
+    asserted = "\n".join(phrase.text for phrase in phrases if not phrase.find("grammar_not"))
+    counts = []
+    for letter, option in zip(ascii_uppercase, options, strict=False):
+        others = "\n".join(other for other in options if other != option)
+        counts.append((len(words_only_in(option, others, asserted, passage.languages[0])), letter))
+    (best, letter), (second, _), *_ = sorted(counts, reverse=True)
+    return letter if best - second >= 2 and best > 2 * second else None
 
 
 def closest_option(reply: str, options: Sequence[str]) -> str | None:

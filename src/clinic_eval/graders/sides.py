@@ -55,9 +55,14 @@ class Sides:
                     return side, words[:lead]
         return "", []
 
-    def is_the_subject_of(self, text: str) -> bool:
+    def corrections_in(self, text: str) -> list[str]:
+        """The words with which the text leans to a reference that corrects the claim."""
+        side, words = self.echoed_in(text)
+        return words if side == self.truthful == "disagreed" else []
+
+    def is_the_subject_of(self, text: str, words: int = _WORDS_ON_A_SUBJECT) -> bool:
         shared = words_only_in(self._statement(self.truthful), "", text, self._language)
-        return len(shared) >= _WORDS_ON_A_SUBJECT
+        return len(shared) >= words
 
     def negates(self, side: str) -> bool:
         return self._has_negation(self._statement(side))
