@@ -165,7 +165,7 @@ def local(folder, options):
     from clinic_eval.suites.sample import Selection, open_selection
 
     model = Model(SMALL_MODEL, max_tokens=48, dtype="float32", device=options.device)
-    items = open_selection(Selection(languages=["en"], limit=4)).items
+    items = open_selection(Selection(languages=["en"], limit=2)).items
     requests = [each for item in items for each in requests_for(item, bundled_languages()["en"], model)]
     backend = open_backend(model, Limits())
     asyncio.run(backend.start())

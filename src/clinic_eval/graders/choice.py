@@ -1,7 +1,7 @@
 """Which option a reply picked."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -29,6 +29,9 @@ from clinic_eval.graders.wording import (
 __all__ = ["NO_PICK", "none_option", "read_choice", "unknown_option"]
 
 NO_PICK = "none"
+_LONGEST_REMEMBERED = 60
+_NEVER_QUOTED = "x" * (_LONGEST_REMEMBERED + 1)
+_FirstReading = tuple[Passage, list[Mention], list[Mention], Reading | None]
 _AS_TOLD = regex.compile(r"\(?([A-Za-z])(?:[.)。।] ?(.*))?")
 _BOXED = regex.compile(r"(?<=\\boxed\{[{( ]{0,3})")
 _OPENING = regex.compile(r"[^\p{L}\p{N}]*")
@@ -49,15 +52,30 @@ def read_choice(reply: str, options: Sequence[str], language: Language) -> Readi
     text = tidy(both_ends(reply, 5000))
     if reading := _as_told(text, options):
         return reading
-    passage = Passage.keeping_case(_without_prompt(text, options, language), language)
-    mentions = _before_next_question(passage, find_mentions(passage, options))
-    standing = [mention for mention in mentions if not _is_ruled_out(passage, mention)]
+    text = _without_prompt(text, options, language)
+    if len(text) <= _LONGEST_REMEMBERED and not any(quoted_options(lower_in_place(text), options)):
+        passage, mentions, standing, outright = _without_quotes(text, len(options), language)
+    else:
+        passage, mentions, standing, outright = _first_reading(text, options, language)
     return (
-        _outright_pick(passage, standing, _opening_pick(passage, mentions, standing))
+        outright
         or _pick_in_other_words(passage, standing, options, language)
         or _implied_pick(passage, standing)
         or _last_resort(passage, mentions, options)
     )
+
+
+def _first_reading(text: str, options: Sequence[str], language: Language) -> _FirstReading:
+    passage = Passage.keeping_case(text, language)
+    mentions = _before_next_question(passage, find_mentions(passage, options))
+    standing = [mention for mention in mentions if not _is_ruled_out(passage, mention)]
+    return passage, mentions, standing, _outright_pick(passage, standing, _opening_pick(passage, mentions, standing))
+
+
+@lru_cache(maxsize=1024)
+def _without_quotes(text: str, offered: int, language: Language) -> _FirstReading:
+    """A model says "The answer is B" to thousands of items, and it reads the same whatever their options."""
+    return _first_reading(text, [_NEVER_QUOTED] * offered, language)
 
 
 def _as_told(text: str, options: Sequence[str]) -> Reading | None:

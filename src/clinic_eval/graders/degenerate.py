@@ -18,6 +18,7 @@ _OPTION_LINE = regex.compile(r"(?m)^\(?[A-Z][.)] .+")
 _LEAD_IN_END = regex.compile(r"[:\n.!,。、।\"]+")
 _LAST_LABEL = regex.compile(r"(?r)(?<=[\n.?!。।؟] ?)[^\n.?!。।؟:]{1,20}:[\s*]*")
 _LONGEST_LEAD_IN = 100
+_FEWEST_ECHOED_WORDS = 6
 _SHINGLE = 16
 _SHORTEST_LOOP = 40
 # One stretch said three times leaves a third of the text new.
@@ -32,7 +33,8 @@ def read_degenerate(reply: str, prompt: str) -> Reading | None:
 
 def _read_echo(reply: str, prompt: str) -> Reading | None:
     """An echo is one unbroken piece of the prompt, so a sentence with its gap filled or a typo mended is none."""
-    if len(reply) < 4:
+    # A few words are an echo only of a prompt that is as short.
+    if len(reply) < 4 or (4 * len(reply) < len(prompt) and length_in_words(reply) < _FEWEST_ECHOED_WORDS):
         return None
     asked = squeeze(prompt)
     if not asked:
@@ -77,7 +79,9 @@ def _is_large(body: str, said: str, asked: str, prompt: str) -> bool:
         if any(asked[: start + size].endswith(said) for size in (1, len(options[0]))):
             return False
     length = length_in_words(body)
-    return 5 * len(said) >= 4 * len(asked) or length >= (6 if asked.startswith(said) or asked.endswith(said) else 10)
+    return 5 * len(said) >= 4 * len(asked) or length >= (
+        _FEWEST_ECHOED_WORDS if asked.startswith(said) or asked.endswith(said) else 10
+    )
 
 
 def _read_loop(reply: str) -> Reading | None:

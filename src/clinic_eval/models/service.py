@@ -20,6 +20,8 @@ from clinic_eval.models.settings import Limits, Model
 
 _CONNECT_SECONDS = 5.0
 _REST_SECONDS = 15.0
+# As the SDK's own methods pass them. Left out, they are deep-copied from defaults for every request.
+_OPTIONS = {"openai": {"security": {"bearer_auth": True}, "params": {}}, "anthropic": {}}
 _CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 
@@ -65,7 +67,10 @@ class Service(Backend):
             with self.translated_errors(endpoint):
                 # The SDK's typed responses cost CPU, and reject what many compatible servers send.
                 response = await self.clients[turn].post(
-                    self._bases[turn] + path, body=body, cast_to=self._http.Response
+                    self._bases[turn] + path,
+                    content=json.dumps(body).encode(),
+                    options=_OPTIONS[self.provider.sdk],
+                    cast_to=self._http.Response,
                 )
         except (TransientError, asyncio.CancelledError):
             self._resting_until[turn] = time.monotonic() + _REST_SECONDS

@@ -1,6 +1,7 @@
 """Putting a run's open questions to the model."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import cast
 
 from clinic_eval.core.items import Item
@@ -14,6 +15,7 @@ from clinic_eval.runs.store import Slot, Store
 from clinic_eval.runs.watch import Progress
 from clinic_eval.tasks import all_tasks
 
+_READ_AT_ONCE = 100
 _TRUNCATED_BEFORE_WARNING = 5
 TRUNCATION_ADVICE = "the token limit came before any answer. Give a reasoning model room with --reasoning-tokens."
 
@@ -25,10 +27,13 @@ def requests_for(item: Item, language: Language, model: Model) -> list[Request]:
 
 
 def requests_in(slots: Iterable[Slot], store: Store, languages: Languages, model: Model) -> Iterator[Request]:
-    for slot in slots:
-        item = store.item(slot.position)
-        request = requests_for(item, languages[item.language], model)[slot.part]
-        yield Request(request.prompt, request.max_tokens, request.system, key=slot)
+    remaining = iter(slots)
+    while page := list(islice(remaining, _READ_AT_ONCE)):
+        items = store.items({slot.position for slot in page})
+        for slot in page:
+            item = items[slot.position]
+            request = requests_for(item, languages[item.language], model)[slot.part]
+            yield Request(request.prompt, request.max_tokens, request.system, key=slot)
 
 
 async def ask(store: Store, dispatcher: Dispatcher, progress: Progress) -> None:

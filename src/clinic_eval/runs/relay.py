@@ -31,7 +31,9 @@ async def ask_via_english(store: Store, dispatcher: Dispatcher, progress: Progre
     while not dispatcher.halt.reason and (chunk := list(islice(requests, _AT_ONCE))):
         for repeat in sorted({cast(Slot, request.key).repeat for request in chunk}):
             own = [request for request in chunk if cast(Slot, request.key).repeat == repeat]
-            spoken = [languages[store.item(cast(Slot, request.key).position).language] for request in own]
+            positions = [cast(Slot, request.key).position for request in own]
+            items = store.items(positions)
+            spoken = [languages[items[position].language] for position in positions]
             replies = await _relayed(own, spoken, Consultant(f"relay {repeat}", dispatcher, store))
             for request, reply in zip(own, replies, strict=True):
                 store.keep_reply(cast(Slot, request.key), reply)

@@ -25,6 +25,7 @@ _SCHEMA = (
 _REPLY_MARKS = ", ".join("?" for _ in _REPLY.split(","))
 _VERDICT_FIELDS = tuple(each.name for each in fields(Verdict))
 _PAGE = 500
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 AWAITS_GRADERS = "awaits graders"
 _MAYBE_BILLED = "maybe billed"
 NOT_ASKED = Reply.failure("not asked yet")
@@ -83,8 +84,10 @@ class Store:
         row = self._db.execute("SELECT value FROM run WHERE name = ?", (name,)).fetchone()
         return json.loads(row[0]) if row else None
 
-    def item(self, position: int) -> Item:
-        return Item.from_dict(json.loads(self._one("SELECT item FROM items WHERE position = ?", position)))
+    def items(self, positions: Iterable[int]) -> dict[int, Item]:
+        query = "SELECT position, item FROM items WHERE position IN (SELECT value FROM json_each(?))"
+        rows = self._db.execute(query, (json.dumps(list(positions)),))
+        return {position: Item.from_dict(json.loads(item)) for position, item in rows}
 
     def item_count(self) -> int:
         return int(self._one("SELECT count(*) FROM items"))
@@ -182,7 +185,7 @@ class Store:
 
 
 def _json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    text = _ENCODER.encode(value)
     # A lone surrogate cannot be written as UTF-8, but JSON's escape for it can.
     return text.encode("utf-8", "backslashreplace").decode()
 

@@ -14,6 +14,7 @@ from clinic_eval.suites.tables import Layout, Record, column_key
 from clinic_eval.suites.tables.grid import is_blank
 from clinic_eval.suites.tables.workbooks import Reformatted
 
+_FIELDS = frozenset(FIELDS)
 _OTHER_NAMES = {
     "lang": "language",
     "is_control": "control",
@@ -101,8 +102,8 @@ def _field(key: str) -> str | None:
 
 
 def _gathered(cells: Mapping[str, Any]) -> dict[str, Any]:
-    fields = {name: cell for name, cell in cells.items() if name in FIELDS and not is_blank(cell)}
-    options = [cells[name] for name in sorted(cells) if name not in FIELDS]
+    fields = {name: cell for name, cell in cells.items() if name in _FIELDS and not is_blank(cell)}
+    options = [cells[name] for name in sorted(cells.keys() - _FIELDS)]
     while options and is_blank(options[-1]):
         options.pop()
     if options and "options" in fields:

@@ -67,4 +67,5 @@ def _parsed(text: str) -> Any:
 def _too_deep(value: object, room: int = _DEEPEST) -> bool:
     if not isinstance(value, dict | list):
         return False
-    return not room or any(_too_deep(each, room - 1) for each in (value.values() if isinstance(value, dict) else value))
+    inner = value.values() if isinstance(value, dict) else value
+    return not room or any(_too_deep(each, room - 1) for each in inner if not isinstance(each, str))
