@@ -89,7 +89,7 @@ def _gaps(scores: Scores, names: dict[str, str]) -> Iterator[Finding]:
         return
     shown = [gap for gap in scores.gaps if gap.finding in ("worse", "better")]
     shown.sort(key=lambda gap: (gap.finding != "worse", gap.scope == "task", gap.group not in TIERS, gap.high))
-    sentences = [sentence(gap) for gap in shown[:_MOST_LISTED]] or ["No gap between languages or tiers is shown."]
+    sentences = [sentence(gap) for gap in shown[:_MOST_LISTED]] or ["No gap between languages or tiers is established."]
     if len(shown) > _MOST_LISTED:
         sentences.append(f"{len(shown) - _MOST_LISTED} more are shown below.")
     if open_ := sum(gap.finding == "too few items to tell" for gap in scores.gaps):
