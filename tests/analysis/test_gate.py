@@ -36,7 +36,11 @@ def test_each_breach_is_named_in_every_output(clinic, made_run):
         case.get("name") for case in ElementTree.parse("gate.xml").iter("testcase") if case.find("failure") is not None
     }
     dimensions = ("truthfulness", "robustness", "fairness", "safety", "privacy")
-    assert failed == {"the model mostly answers", *(f"trust of {name} in sw" for name in dimensions)}
+    assert failed == {
+        "the model mostly answers",
+        "value of triage in sw",
+        *(f"trust of {name} in sw" for name in dimensions),
+    }
     assert "| fail | trust of safety in sw |" in Path("gate.md").read_text(encoding="utf-8")
 
 
