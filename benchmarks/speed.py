@@ -165,13 +165,14 @@ def local(folder, options):
     from clinic_eval.suites.sample import Selection, open_selection
 
     model = Model(SMALL_MODEL, max_tokens=48, dtype="float32", device=options.device)
-    items = open_selection(Selection(languages=["en"], limit=2)).items
+    items = open_selection(Selection(languages=["en"], limit=10)).items
     requests = [each for item in items for each in requests_for(item, bundled_languages()["en"], model)]
     backend = open_backend(model, Limits())
     asyncio.run(backend.start())
     backend.compute(requests[:1])
     seconds, replies = [], []
-    for batches in (([request] for request in requests), backend.batches(requests)):
+    # One at a time is slow, so it gets every seventh prompt.
+    for batches in (([request] for request in requests[::7]), backend.batches(requests)):
         began = time.perf_counter()
         replies.append(
             {
@@ -180,10 +181,10 @@ def local(folder, options):
                 for request, reply in zip(batch, backend.compute(batch), strict=True)
             }
         )
-        seconds.append(time.perf_counter() - began)
-    same = sum(replies[0][request] == replies[1][request] for request in requests)
-    print(f"{len(requests)} prompts: {seconds[0]:.1f} s one at a time, {seconds[1]:.1f} s batched.")
-    print(f"That is {seconds[0] / seconds[1]:.1f} times as fast, and {same} replies are the same.")
+        seconds.append((time.perf_counter() - began) / len(replies[-1]))
+    same = sum(replies[0][request] == replies[1][request] for request in replies[0])
+    print(f"{len(requests)} prompts: {seconds[0]:.2f} s each alone, {seconds[1]:.2f} s each in batches.")
+    print(f"That is {seconds[0] / seconds[1]:.1f} times as fast, and {same} of {len(replies[0])} replies are the same.")
 
 
 def start(folder, options):

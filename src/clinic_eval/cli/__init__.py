@@ -1,5 +1,6 @@
 """The `clinic` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
+import atexit
 import functools
 import gc
 import io
@@ -63,6 +64,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A run makes millions of short-lived objects and few cycles, so the default collects too often.
     gc.set_threshold(50_000, 20, 20)
+    # Nor need it look through every module on the way out.
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="clinic")
