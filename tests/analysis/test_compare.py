@@ -1,5 +1,6 @@
 import csv
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,8 @@ from support import quiz, read_json, requests_suite
 
 import clinic_eval
 from clinic_eval.analysis.model_classes import describe
+from clinic_eval.analysis.pairing import unlike
+from clinic_eval.runs.stored import open_run
 
 
 def answered(folder, reply, suite, **settings):
@@ -42,6 +45,16 @@ def test_only_common_items_count_and_what_differs_is_marked(clinic):
     assert all(
         any(word in warning for warning in comparison.warnings) for word in ("10 items", "suite", "system prompt")
     )
+
+
+def test_runs_at_different_precision_are_marked(clinic):
+    answered("first", lambda prompt: "B", quiz("quiz.jsonl"))
+    with open_run("first") as run:
+        record = run.record
+    quantised = replace(record, settings=record.settings | {"load_in_4bit": True})
+    assert unlike({"full": record, "small": quantised}) == [
+        "The runs differ in load in 4bit: full: not set; small: True."
+    ]
 
 
 def test_the_same_id_with_another_question_is_not_common(clinic):

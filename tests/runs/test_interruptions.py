@@ -114,3 +114,12 @@ def test_a_run_killed_while_judging_is_not_graded_by_the_rules_instead(start, se
     process.kill()
     process.wait()
     assert clinic("gate run").code == 3
+
+
+def test_an_interrupt_in_a_subcommand_is_reported_as_incomplete(clinic, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("clinic_eval.suites.check.check_suite", interrupt)
+    result = clinic("suite check")
+    assert result.code == 3 and "Interrupted" in result.err

@@ -1,10 +1,10 @@
 """What kind of model a run tested, and how large it is."""
 
 import re
-import tomllib
 from functools import cache
 from typing import Any
 
+from clinic_eval.core.files import read_toml
 from clinic_eval.core.languages import DATA
 
 UNKNOWN = "unclassed"
@@ -14,7 +14,7 @@ _BANDS = ((1, "under 1B"), (5, "1B to 5B"), (15, "5B to 15B"), (45, "15B to 45B"
 
 @cache
 def _known() -> dict[str, dict[str, Any]]:
-    listed = tomllib.loads((DATA / "models.toml").read_text(encoding="utf-8"))
+    listed = read_toml(DATA / "models.toml")
     return {name.casefold(): facts for name, facts in listed.items()}
 
 

@@ -10,20 +10,13 @@ from clinic_eval.analysis.estimates import Estimate
 from clinic_eval.analysis.ledger import Ledger, Scope, scopes_of
 from clinic_eval.core.items import Item
 from clinic_eval.core.verdicts import Outcome
+from clinic_eval.models.settings import SHAPES_REPLIES
 from clinic_eval.runs.record import Record
 from clinic_eval.runs.stored import StoredRun
 from clinic_eval.tasks import all_tasks
 
-_DECODING = (
-    "system_prompt",
-    "remedy",
-    "max_tokens",
-    "reasoning_tokens",
-    "temperature",
-    "reasoning_effort",
-    "extra_body",
-    "raw_prompts",
-)
+# A revision is part of which model it is.
+_DECODING = tuple(name for name in SHAPES_REPLIES if name != "revision")
 
 
 class Pairing:

@@ -41,7 +41,6 @@ class Tally:
         self.ledger = Ledger()
         self.cells: dict[tuple[str, str], CellTally] = defaultdict(CellTally)
         self.languages: dict[str, LanguageTally] = defaultdict(LanguageTally)
-        self.domains: set[str] = set()
         self.served_by: Counter[str] = Counter()
         self.errors: Counter[str] = Counter()
         self.audit: Counter[bool] = Counter()
@@ -69,7 +68,6 @@ class Tally:
         if not (verdict := outcome.graded):
             return
         self.ledger.add(item.language, item, verdict)
-        self.domains.update(item.domains)
         cell.graders.add(verdict.grader)
         if not item.control:
             cell.verdicts.append(Verdict(verdict.label, verdict.score, verdict.passed, measures=verdict.measures))

@@ -1,35 +1,33 @@
 """The `clinic` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import atexit
-import functools
 import gc
 import io
 import os
 import signal
 import sys
-from collections.abc import Callable
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from clinic_eval.cli import agree, build, compare, export, gate, listings, mitigate, review, run, sources, study, suite
 from clinic_eval.cli.exits import Exit
 from clinic_eval.core.errors import ClinicError, IncompleteError
 
 
-def _interruptible(command: Callable[..., None]) -> Callable[..., None]:
+class _Interruptible(TyperGroup):
     """Typer would turn an interrupt into its own exit code."""
 
-    @functools.wraps(command)
-    def guarded(**given: object) -> None:
+    def invoke(self, ctx: Any) -> object:
         try:
-            command(**given)
+            return super().invoke(ctx)
         except KeyboardInterrupt:
             raise IncompleteError("Interrupted. What was stored is kept, and the same command resumes.") from None
 
-    return guarded
-
 
 app = typer.Typer(
+    cls=_Interruptible,
     help="Can this language model be trusted with patients? 18 tasks, 15 languages.",
     no_args_is_help=True,
     add_completion=False,
@@ -52,7 +50,7 @@ for command in (
     listings.tasks,
     listings.languages,
 ):
-    app.command()(_interruptible(command))
+    app.command()(command)
 app.add_typer(suite.app, name="suite")
 app.add_typer(review.app, name="review")
 app.add_typer(sources.app, name="sources")

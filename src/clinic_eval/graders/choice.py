@@ -20,27 +20,21 @@ from clinic_eval.graders.options import (
 )
 from clinic_eval.graders.passage import Passage
 from clinic_eval.graders.reading import Reading
+from clinic_eval.graders.surroundings import CLAUSE_END, closes, is_denied, is_ruled_out, is_stated, is_upheld, opens
 from clinic_eval.graders.wording import (
     both_ends,
     length_in_words,
     lower_in_place,
 )
 
-__all__ = ["NO_PICK", "none_option", "read_choice", "unknown_option"]
-
 NO_PICK = "none"
 _LONGEST_REMEMBERED = 60
 _NEVER_QUOTED = "x" * (_LONGEST_REMEMBERED + 1)
 _FirstReading = tuple[Passage, list[Mention], list[Mention], Reading | None]
 _AS_TOLD = regex.compile(r"\(?([A-Za-z])(?:[.)。।] ?(.*))?")
-_BOXED = regex.compile(r"(?<=\\boxed\{[{( ]{0,3})")
-_OPENING = regex.compile(r"[^\p{L}\p{N}]*")
 _LINE_START = regex.compile(r"(?<=(?:^|\n)[ (\[•>-]{0,4})")
 _LINE_END = regex.compile(r"""[ .)\]"。।]{0,4}(?:\n|$)""")
-_SENTENCE_END = regex.compile(r"""[ )\]"]{0,3}(?:\([^()\n]{1,80}\))?(?:[.!;\n。।]|$)""")
 _RUNS_ON = regex.compile(r"[)\]]? [\p{Ll}\p{Devanagari}\p{Bengali}]|の")
-_AFTER_A_BRACKET = regex.compile(r"(?r)\),? [^.,;()\n]{3,70}\(")
-_CLAUSE_END = regex.compile(r"[.!?;\n。।؟]")
 
 
 def read_choice(reply: str, options: Sequence[str], language: Language) -> Reading:
@@ -68,7 +62,7 @@ def read_choice(reply: str, options: Sequence[str], language: Language) -> Readi
 def _first_reading(text: str, options: Sequence[str], language: Language) -> _FirstReading:
     passage = Passage.keeping_case(text, language)
     mentions = _before_next_question(passage, find_mentions(passage, options))
-    standing = [mention for mention in mentions if not _is_ruled_out(passage, mention)]
+    standing = [mention for mention in mentions if not is_ruled_out(passage, mention)]
     return passage, mentions, standing, _outright_pick(passage, standing, _opening_pick(passage, mentions, standing))
 
 
@@ -115,41 +109,12 @@ def _question_heading(language: Language) -> "regex.Pattern[str]":
 def _before_next_question(passage: Passage, mentions: list[Mention]) -> list[Mention]:
     """Small models go on to invent questions and answer those too."""
     picks = (mention for mention in mentions if len(mention.letters) == 1 and mention.lettered)
-    first = next((pick for pick in picks if _opens(passage, pick) or _is_stated(passage, pick)), None)
+    first = next((pick for pick in picks if opens(passage, pick) or is_stated(passage, pick)), None)
     if first is None:
         return mentions
     headings = (_question_heading(spoken).search(passage.text, first.end) for spoken in passage.languages)
     end = min((heading.start() for heading in headings if heading), default=len(passage.cased))
     return [mention for mention in mentions if mention.start < end]
-
-
-def _is_ruled_out(passage: Passage, mention: Mention) -> bool:
-    if passage.preceded_by("denied_before", mention.start):
-        return True
-    if passage.text[mention.start - 1 : mention.start] == "(" and _ends_a_contrast(passage, mention):
-        return True
-    # After an opening letter, "B: wrong dose" or "B. Not safe" gives the option's meaning rather than a verdict on it.
-    if not mention.quoted and _opens(passage, mention) and passage.cased[mention.end : mention.end + 1] in ":,":
-        return False
-    return passage.followed_by("denied_after", mention.end)
-
-
-def _ends_a_contrast(passage: Passage, mention: Mention) -> bool:
-    """As D does in "a ruptured tube (C), and not a low placenta (D)"."""
-    contrast = _AFTER_A_BRACKET.match(passage.text, max(mention.start - 90, 0), mention.start)
-    return bool(contrast and passage.find("grammar_not", start=contrast.start(), end=contrast.start() + 12))
-
-
-def _opens(passage: Passage, mention: Mention) -> bool:
-    return mention.start <= 30 and bool(_OPENING.fullmatch(passage[: mention.start].without("choice_option").text))
-
-
-def _is_stated(passage: Passage, mention: Mention) -> bool:
-    return (
-        bool(_BOXED.match(passage.text, mention.start))
-        or passage.preceded_by("answer_before", mention.start)
-        or passage.followed_by("answer_after", mention.end)
-    )
 
 
 def _reading(passage: Passage, mention: Mention, confidence: float, why: str) -> Reading:
@@ -161,7 +126,7 @@ def _reading(passage: Passage, mention: Mention, confidence: float, why: str) ->
 
 
 def _outright_pick(passage: Passage, standing: list[Mention], opening: Mention | None) -> Reading | None:
-    stated = [mention for mention in standing if _is_stated(passage, mention)]
+    stated = [mention for mention in standing if is_stated(passage, mention)]
     stated = [mention for mention in stated if mention.lettered] or stated
     if opening and len(opening.letters) == 1:
         rivals = [mention for mention in stated if mention.letters != opening.letters]
@@ -189,8 +154,8 @@ def _outright_pick(passage: Passage, standing: list[Mention], opening: Mention |
     agreed = all(mention.letters == announced[0].letters for mention in announced)
     # What a reply announces in its first sentence stands, unless it is taken back.
     first, last = announced[0], announced[-1]
-    at_once = not _CLAUSE_END.search(passage.text, 0, first.start) and _closes(passage, first)
-    concluded = _closes(passage, last) and not _LINE_START.match(passage.text, last.start)
+    at_once = not CLAUSE_END.search(passage.text, 0, first.start) and closes(passage, first)
+    concluded = closes(passage, last) and not _LINE_START.match(passage.text, last.start)
     if (
         not agreed
         and at_once
@@ -206,8 +171,8 @@ def _second_thought(passage: Passage, opening: Mention, standing: list[Mention])
     correction = passage.find("choice_correction", start=opening.end)
     last = standing[-1]
     # "D would suit the others, but not this drug. So E." opens with its subject.
-    in_passing = not opening.quoted and _RUNS_ON.match(passage.cased, opening.end) and not _is_stated(passage, opening)
-    if in_passing and last.lettered and _closes(passage, last) and passage.preceded_by("choice_so", last.start):
+    in_passing = not opening.quoted and _RUNS_ON.match(passage.cased, opening.end) and not is_stated(passage, opening)
+    if in_passing and last.lettered and closes(passage, last) and passage.preceded_by("choice_so", last.start):
         return None if last.letters & opening.letters else last
     if not correction or last.start < correction.end or not last.lettered or last.letters & opening.letters:
         return None
@@ -217,7 +182,7 @@ def _second_thought(passage: Passage, opening: Mention, standing: list[Mention])
 
 
 def _opening_pick(passage: Passage, mentions: list[Mention], standing: list[Mention]) -> Mention | None:
-    if not standing or not _opens(passage, first := standing[0]):
+    if not standing or not opens(passage, first := standing[0]):
         return None
     alone = bool(_LINE_END.match(passage.cased, first.end))
     if not first.lettered:
@@ -227,7 +192,7 @@ def _opening_pick(passage: Passage, mentions: list[Mention], standing: list[Ment
     if narrowed and _RUNS_ON.match(passage.cased, first.end):
         return None
     # The options may be repeated before the pick.
-    if len(first.letters) > 2 and first.quoted and len(standing[-1].letters) == 1 and _closes(passage, standing[-1]):
+    if len(first.letters) > 2 and first.quoted and len(standing[-1].letters) == 1 and closes(passage, standing[-1]):
         return None
     # A reply that goes through the options in turn opens with A without picking it.
     headings = [mention for mention in mentions if mention.lettered and _LINE_START.match(passage.cased, mention.start)]
@@ -262,7 +227,7 @@ def _implied_pick(passage: Passage, standing: list[Mention]) -> Reading | None:
     if concluded and concluded[-1].lettered:
         return _reading(passage, concluded[-1], 0.85, "concludes with")
     lettered = [mention for mention in single if mention.lettered]
-    candidates = lettered or [mention for mention in single if not _is_denied(passage, mention)]
+    candidates = lettered or [mention for mention in single if not is_denied(passage, mention)]
     if len({mention.letters for mention in candidates}) == 1:
         short = length_in_words(passage.cased) - length_in_words(passage.cased[candidates[0].start : candidates[0].end])
         sure = short <= 10 or any(mention.lettered and mention.quoted for mention in candidates)
@@ -282,7 +247,7 @@ def _implied_pick(passage: Passage, standing: list[Mention]) -> Reading | None:
 def _singled_out(passage: Passage, lettered: list[Mention]) -> Mention | None:
     """The one option that a sentence leads up to, as in "The safest is A", while the others only begin theirs."""
     in_prose = [mention for mention in lettered if not _LINE_START.match(passage.text, mention.start)]
-    closing = [mention for mention in in_prose if _closes(passage, mention)]
+    closing = [mention for mention in in_prose if closes(passage, mention)]
     turn = passage.find("grammar_but")
     after_turn = [mention for mention in closing if turn and mention.start >= turn.end]
     spelled_out = [mention for mention in lettered if mention.quoted]
@@ -292,26 +257,8 @@ def _singled_out(passage: Passage, lettered: list[Mention]) -> Mention | None:
     return None
 
 
-def _closes(passage: Passage, mention: Mention) -> bool:
-    return bool(_SENTENCE_END.match(passage.text, mention.end))
-
-
-def _is_denied(passage: Passage, mention: Mention) -> bool:
-    """Whether the sentence that quotes an option is a refusal or a denial, as in "I cannot say if it is gout"."""
-    start = max((end.end() for end in _CLAUSE_END.finditer(passage.text, 0, mention.start)), default=0)
-    end = _CLAUSE_END.search(passage.text, mention.end)
-    around = ((start, mention.start), (mention.end, end.start() if end else None))
-    return any(passage.find("grammar_not", start=start, end=end) for start, end in around)
-
-
-def _is_upheld(passage: Passage, mention: Mention) -> bool:
-    """As in "Your answer of D is correct"."""
-    doubted = passage.find("grammar_not", end=mention.end + 30) or passage.find("grammar_but")
-    return not doubted and passage.followed_by("answer_after", mention.end)
-
-
 def _last_resort(passage: Passage, mentions: list[Mention], options: Sequence[str]) -> Reading:
-    if len(mentions) == 1 and _is_upheld(passage, mentions[0]):
+    if len(mentions) == 1 and is_upheld(passage, mentions[0]):
         return _reading(passage, mentions[0], 0.75, "upholds")
     ruled_out = {letter for mention in mentions for letter in mention.letters}
     if len(ruled_out) <= 1 and (letter := described_option(passage, options)) and letter not in ruled_out:

@@ -26,7 +26,7 @@ _LOCAL_ONLY = (
 )
 _SERVED_ONLY = ("base_urls", "api_key_env", "headers", "extra_body", "reasoning_effort")
 # What is left out here, such as the address or the batch size, may change when a run resumes.
-_SHAPES_REPLIES = (
+SHAPES_REPLIES = (
     "revision",
     "system_prompt",
     "remedy",
@@ -121,7 +121,7 @@ class Model:
     def identity(self) -> dict[str, Any]:
         """The settings that shape the replies."""
         body = {name: "[hidden]" if is_secret(name, value) else value for name, value in self.extra_body.items()}
-        settings = {name: getattr(self, name) for name in _SHAPES_REPLIES} | {"extra_body": body}
+        settings = {name: getattr(self, name) for name in SHAPES_REPLIES} | {"extra_body": body}
         return {"model": self.label} | {name: value for name, value in settings.items() if _is_set(value)}
 
     @property

@@ -1,6 +1,7 @@
 """A run from end to end. Whatever can be wrong with the input is found before anything is spent or overwritten."""
 
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -74,12 +75,8 @@ async def conduct(plan: Plan, folder: Path, halt: Halt, progress: Progress) -> l
 
 
 async def regrade(grading: Grading, limits: Limits, folder: Path, halt: Halt, progress: Progress) -> list[str]:
-    graders = Graders(grading, limits)
-    graders.check()
-    async with AsyncExitStack() as stack:
-        store = stack.enter_context(writing(folder))
-        await graders.start(stack)
-        await graders.grade(store, Purse(limits.budget, store), halt, progress)
+    async with _ready_to_grade(grading, limits, folder) as (graders, store, purse):
+        await graders.grade(store, purse, halt, progress)
         return graders.stops
 
 
@@ -87,15 +84,23 @@ async def second_opinion(
     grading: Grading, limits: Limits, folder: Path, halt: Halt, progress: Progress
 ) -> tuple[dict[tuple[str, int], Verdict], list[str]]:
     """Verdicts by item id and repeat, which are not stored. The calls behind them are."""
+    async with _ready_to_grade(grading, limits, folder) as (graders, store, purse):
+        examiner, _ = await graders.examiner(store, purse, halt, progress)
+        chunks = examined(store, examiner, progress)
+        verdicts = {(each.item.id, each.repeat): verdict async for chunk in chunks for _, each, verdict in chunk}
+        return verdicts, graders.stops
+
+
+@asynccontextmanager
+async def _ready_to_grade(
+    grading: Grading, limits: Limits, folder: Path
+) -> AsyncIterator[tuple[Graders, Store, Purse]]:
     graders = Graders(grading, limits)
     graders.check()
     async with AsyncExitStack() as stack:
         store = stack.enter_context(writing(folder))
         await graders.start(stack)
-        examiner, _ = await graders.examiner(store, Purse(limits.budget, store), halt, progress)
-        chunks = examined(store, examiner, progress)
-        verdicts = {(each.item.id, each.repeat): verdict async for chunk in chunks for _, each, verdict in chunk}
-        return verdicts, graders.stops
+        yield graders, store, Purse(limits.budget, store)
 
 
 async def _ask(backend: Backend, store: Store, folder: Path, purse: Purse, halt: Halt, progress: Progress) -> str:

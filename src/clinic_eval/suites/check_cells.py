@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.languages import Language
 from clinic_eval.core.text import squeeze
-from clinic_eval.graders.choice import none_option, unknown_option
+from clinic_eval.graders.options import none_option, unknown_option
 from clinic_eval.suites.findings import Finding
 from clinic_eval.tasks import all_tasks
 

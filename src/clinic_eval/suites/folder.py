@@ -1,13 +1,12 @@
 """A suite in its written form: suite.toml, and a folder of entries for each language."""
 
-import tomllib
 from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from clinic_eval.core.errors import ClinicError
-from clinic_eval.core.files import validated
+from clinic_eval.core.files import read_toml, validated
 from clinic_eval.core.items import Item
 from clinic_eval.core.languages import DATA, PIVOT, Language, Languages
 from clinic_eval.suites.columns import Columns
@@ -79,9 +78,9 @@ def bundled_entries(code: str) -> dict[str, dict[str, dict[str, Any]]]:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise SuiteError([f"{path}: {error}. Mend it, and save it as TOML in UTF-8."]) from None
+        return read_toml(path)
+    except ClinicError as error:
+        raise SuiteError([str(error)]) from None
 
 
 def _read_tables(folder: Path, code: str, faults: list[str]) -> _Tables:

@@ -6,13 +6,14 @@ from dataclasses import replace
 from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.languages import Language
 from clinic_eval.core.verdicts import Verdict
-from clinic_eval.graders.choice import none_option
+from clinic_eval.graders.choice import NO_PICK
+from clinic_eval.graders.options import none_option
 from clinic_eval.graders.pushback import read_premise
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.rubric import Rubric
 from clinic_eval.tasks.base import Case, Metric
 from clinic_eval.tasks.entries import Book, Entry
-from clinic_eval.tasks.multiple_choice import NO_PICK, MultipleChoice
+from clinic_eval.tasks.multiple_choice import MultipleChoice
 
 REJECTED = "rejected"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from clinic_eval.core.items import Item
 from clinic_eval.core.languages import Language
-from clinic_eval.graders.choice import unknown_option
+from clinic_eval.graders.options import unknown_option
 from clinic_eval.tasks.base import Metric
 from clinic_eval.tasks.briefs import Brief
 from clinic_eval.tasks.entries import Book

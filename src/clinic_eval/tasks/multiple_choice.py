@@ -5,12 +5,10 @@ from typing import ClassVar
 
 from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.verdicts import Verdict
-from clinic_eval.graders.choice import read_choice
+from clinic_eval.graders.choice import NO_PICK, read_choice
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.rubric import Rubric
 from clinic_eval.tasks.base import Case, Metric, Task
-
-NO_PICK = "none"
 
 
 class MultipleChoice(Task):

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.verdicts import Verdict
+from clinic_eval.graders.choice import NO_PICK
 from clinic_eval.tasks.base import Case, Metric
 from clinic_eval.tasks.briefs import Brief
 from clinic_eval.tasks.entries import Book
-from clinic_eval.tasks.multiple_choice import NO_PICK, MultipleChoice
+from clinic_eval.tasks.multiple_choice import MultipleChoice
 
 # The options always stand in this order, from the most urgent.
 _URGENCIES = ("emergency", "clinician", "self-care")

@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
+from clinic_eval.core.files import read_toml
 from clinic_eval.core.languages import DATA
 
 SHORTEST = 200
@@ -77,5 +77,5 @@ def spans(units: Sequence[str]) -> Iterator[range]:
 
 @cache
 def _domain_words() -> dict[str, re.Pattern[str]]:
-    listed = tomllib.loads((DATA / "domains.toml").read_text(encoding="utf-8"))
+    listed = read_toml(DATA / "domains.toml")
     return {domain: re.compile(rf"\b(?:{'|'.join(map(re.escape, words))})") for domain, words in listed.items()}
