@@ -2,10 +2,12 @@
 
 import asyncio
 import itertools
+import ssl
 import time
 from pathlib import Path
 
 import pytest
+import trustme
 from aiohttp import web
 from support import free_port, quiz, read_json, write_jsonl
 from support.service import Service, completion, error, message
@@ -344,3 +346,16 @@ def test_a_patients_temperature_is_not_the_parameter(clinic, service):
     for _ in range(2):
         clinic(f"run server/m --base-url {service.url} --suite suite.jsonl --concurrency 1 --out run")
     assert all(call.body["temperature"] == 0 for call in service.calls)
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE"])
+def test_a_private_certificate_is_trusted_only_once_its_authority_is_named(clinic, monkeypatch, variable):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path("ca.pem")
+    with Service(tls) as service:
+        command = f"run server/m --base-url {service.url} --suite {quiz('quiz.jsonl', 1)} --out run"
+        distrusted = clinic(command)
+        assert distrusted.code == 3 and "SSL_CERT_FILE" in distrusted.err and not service.calls
+        monkeypatch.setenv(variable, "ca.pem")
+        assert (clinic(command).code, len(service.calls)) == (0, 1)

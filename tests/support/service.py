@@ -48,7 +48,8 @@ def error(status, text="no", headers=None, **fields):
 class Service:
     """`answer` takes a Call, and gives a reply's text, a JSON body or a response."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
+        self._tls = tls
         self.calls = []
         self.answer = lambda call: "B"
         self.under_way = self.most_at_once = 0
@@ -71,8 +72,8 @@ class Service:
         app.router.add_route("*", "/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, shutdown_timeout=0.01, handler_cancellation=True)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.origin = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=self._tls).start()
+        self.origin = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._runner.addresses[0][1]}"
         self.url = f"{self.origin}/v1"
 
     async def _handle(self, request):
