@@ -38,7 +38,7 @@ def read_terms(sources, code):
                 term = row["sourceString"].strip()
                 # An acronym keeps its capitals, or WHO would match "who".
                 terms.setdefault(term if term.isupper() else term.lower(), set()).add(row["targetString"].strip())
-    return terms
+    return {term: translations for term, translations in terms.items() if term}
 
 
 def stems(text):
