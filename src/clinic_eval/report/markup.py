@@ -45,7 +45,7 @@ def latex_table(caption: str, headers: Sequence[str], rows: Rows) -> str:
     head, *body = (" & ".join(map(latex_text, row)) + r" \\" for row in (headers, *rows))
     return "\n".join(
         [
-            r"\begin{table}[ht]\centering\footnotesize",
+            r"\begin{table}[ht]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
             rf"\caption{{{latex_text(caption)}}}",
             rf"\begin{{tabular}}{{l{'c' * (len(headers) - 1)}}}",
             *(r"\hline", head, r"\hline", *body, r"\hline"),
