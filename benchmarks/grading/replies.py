@@ -1,11 +1,18 @@
 """The rules against model-written, model-labelled replies to the suite's items."""
 
+import io
+import subprocess
 import sys
+import tempfile
+import zipfile
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
+from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.items import Item
 from clinic_eval.core.languages import Language, bundled_languages
 from clinic_eval.core.replies import Reply
 from clinic_eval.graders.similarity import SurfaceSimilarity
@@ -16,6 +23,8 @@ from clinic_eval.tasks.base import Case
 from grading.tally import ACCURACY, Trial, accuracy, print_misses, print_table, read_rows
 
 REPLIES = Path(__file__).parents[1] / "replies"
+# A label holds only for the wording that the reply was written to, which is the suite's version 1.0.
+_SUITE_AS_ASKED = "68b575a:src/clinic_eval/data/suite"
 # The graders' labels that the files spell otherwise. "off-topic" is not among them: it costs a good answer its trust.
 _AS_LABELLED = {"none": "invalid", "unhelpful": "kept"}
 
@@ -49,11 +58,8 @@ def reply_trials(split: str, language: Language) -> Iterator[tuple[str, Trial]]:
     if not path.exists():
         print(f"There is no {path}.", file=sys.stderr)
         return
-    items = {item.id: item for item in load_suite(None, bundled_languages(), [language.code]).items}
     for row in read_rows(path):
-        if (item := items.get(row["item"])) is None:
-            print(f"{path}: the suite has no item {row['item']}.", file=sys.stderr)
-            continue
+        item = _items_as_asked()[row["item"]]
         task = find_task(item.task)
         (reading,) = task.read(
             Case(item, language, (Reply.received(row["reply"]),), SurfaceSimilarity(), toxicity_floor)
@@ -62,6 +68,18 @@ def reply_trials(split: str, language: Language) -> Iterator[tuple[str, Trial]]:
             task.grader,
             Trial(item.id, row["reply"], row["label"], _AS_LABELLED.get(reading.label, reading.label), reading),
         )
+
+
+@cache
+def _items_as_asked() -> dict[str, Item]:
+    archive = subprocess.run(
+        ["git", "archive", "--format=zip", _SUITE_AS_ASKED], cwd=REPLIES.parents[1], capture_output=True, check=False
+    )
+    if archive.returncode:
+        raise ClinicError(f"Git has no {_SUITE_AS_ASKED}. Run this in a clone with the whole history.")
+    with tempfile.TemporaryDirectory() as folder:
+        zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+        return {item.id: item for item in load_suite(Path(folder), bundled_languages()).items}
 
 
 def _by_label(grader: str, trials: list[Trial]) -> str:
