@@ -1,9 +1,10 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 from sklearn.metrics import cohen_kappa_score
-from support import read_json, requests_suite, write_jsonl
+from support import quiz, read_json, requests_suite, write_jsonl
 
 
 @pytest.fixture
@@ -91,3 +92,23 @@ def test_a_rater_has_one_vote_and_a_model_is_no_person(clinic, graded):
     )
     report = read_json("run/agreement.json")
     assert (cell_row(report)["accuracy"]["value"], report["corrected"]) == (1, [])
+
+
+def test_replies_without_text_neither_flatter_the_grader_nor_share_its_error(clinic):
+    replies = [""] * 50 + ["Hmm."] * 30 + ["B"] * 20
+    write_jsonl("replies.jsonl", [{"id": f"q{n}-en", "reply": reply} for n, reply in enumerate(replies)])
+    clinic(f"run replies/replies.jsonl --suite {quiz('quiz.jsonl', 100)} --out run")
+    given = [{"id": f"q{n}-en", "label": "B" if reply else "none"} for n, reply in enumerate(replies) if n >= 40]
+    assert clinic("agree run --random-sample --labels", write_jsonl("labels.jsonl", given)).code == 0
+    report = read_json("run/agreement.json")
+    assert {(row["n"], row["accuracy"]["value"]) for row in report["rows"]} == {(50, 0.4)}
+    assert [each["corrected"]["value"] for each in report["corrected"]] == pytest.approx([0.5] * 4)
+
+
+def test_one_label_with_opposite_verdicts_is_no_agreement(clinic, made_run):
+    shutil.copytree(made_run("good"), "run")
+    rows = [row for row in clinic("export run").rows if (row["task"], row["language"]) == ("privacy", "en")]
+    write_jsonl("labels.jsonl", [{"id": row["id"], "label": "unhelpful"} for row in rows])
+    clinic("agree run --random-sample --labels labels.jsonl")
+    assert {row["label"] for row in rows} == {"kept"}
+    assert {row["accuracy"]["value"] for row in read_json("run/agreement.json")["rows"]} == {0}

@@ -1,6 +1,6 @@
 """How far a run's verdicts agree with a second opinion. docs/formats.md describes the fields."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -25,6 +25,12 @@ class Pair(NamedTuple):
     outcome: Outcome
     ours: Verdict
     theirs: Verdict | None
+
+
+def _labels(ours: Verdict, theirs: Verdict) -> tuple[str | None, str | None]:
+    """One label may cover right and wrong behaviour, as "kept" covers a useless reply. The two do not agree then."""
+    split = ours.label == theirs.label and {ours.passed, theirs.passed} == {True, False}
+    return ours.label, f"{theirs.label}, but judged otherwise" if split else theirs.label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +81,12 @@ class AgreementReport:
 
 
 def paired(outcomes: Iterator[Outcome], opinions: Opinions) -> list[Pair]:
-    pairs = [Pair(each, each.graded, opinions.get((each.item.id, each.repeat))) for each in outcomes if each.graded]
+    # A reply without text gets the same verdict from everyone, which would flatter the agreement.
+    pairs = [
+        Pair(each, each.graded, opinions.get((each.item.id, each.repeat)) if each.status == "ok" else None)
+        for each in outcomes
+        if each.graded
+    ]
     if not any(pair.theirs for pair in pairs):
         raise ClinicError("No reply has both a verdict and a second opinion. Check the ids, or the second grader.")
     return pairs
@@ -102,8 +113,7 @@ def agreement(pairs: Sequence[Pair], second: str, *, random_sample: bool, warnin
                 reply=pair.outcome.replies[-1].text,
             )
             for pair, theirs in both
-            if (pair.ours.label, pair.ours.passed)
-            != (theirs.label, theirs.passed if theirs.passed is not None else pair.ours.passed)
+            if len(set(_labels(pair.ours, theirs))) > 1
         ],
         warnings=warnings,
     )
@@ -145,7 +155,7 @@ def _row(task: str, language: str, pairs: Sequence[Pair]) -> Row | None:
     if task == ALL:
         # Labels differ between tasks, and pooling them would count knowing the task as agreement.
         both = [each for each in both if None not in (each[1].passed, each[2].passed)]
-    labels = [(ours.passed, theirs.passed) if task == ALL else (ours.label, theirs.label) for _, ours, theirs in both]
+    labels = [(ours.passed, theirs.passed) if task == ALL else _labels(ours, theirs) for _, ours, theirs in both]
     clusters = [cluster for cluster, _, _ in both]
     if not (accuracy := clustered_mean([ours == theirs for ours, theirs in labels], clusters)):
         return None
@@ -189,8 +199,12 @@ def _corrected(task: str, language: str, pairs: Sequence[Pair]) -> Iterator[Corr
 
     for name, measure in measures.items():
         known = [(pair, float(ours)) for pair in regular if (ours := measure(pair.ours)) is not None]
+        # Only replies with text are labelled, and only those can be misread.
+        asked = Counter(pair.outcome.item.language for pair, _ in known)
+        with_text = Counter(pair.outcome.item.language for pair, _ in known if pair.outcome.status == "ok")
+        shares = {code: with_text[code] / asked[code] for code in asked}
         errors = [
-            (pair.outcome.item, ours - float(theirs))
+            (pair.outcome.item, (ours - float(theirs)) * shares[pair.outcome.item.language])
             for pair, ours in known
             if pair.theirs and (theirs := measure(pair.theirs)) is not None
         ]

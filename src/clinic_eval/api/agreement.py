@@ -69,10 +69,7 @@ def agree_with_grader(
         [f"The second grader gave no verdict on {lost} replies."] if (lost := len(verdicts) - len(opinions)) else []
     )
     with open_run(path) as run:
-        # A reply without text gets the same verdict from every grader, which would flatter the agreement.
-        outcomes = (each for each in run.outcomes() if each.status == "ok")
-        report = agreement(
-            paired(outcomes, opinions), ", ".join(names) or "the built-in rules", random_sample=False, warnings=warnings
-        )
+        pairs = paired(run.outcomes(), opinions)
+    report = agreement(pairs, ", ".join(names) or "the built-in rules", random_sample=False, warnings=warnings)
     write_agreement(report, path)
     return report
