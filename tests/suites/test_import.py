@@ -282,3 +282,10 @@ def test_columns_that_are_not_read_are_named(clinic):
     Path("a.csv").write_text("task,English,zh-CN,Hindii\nood,One?,一？,एक?", encoding="utf-8")
     result = clinic("suite export --suite a.csv")
     assert {row["language"] for row in result.rows} == {"en", "zh"} and "not read: hindii" in result.err
+
+
+@pytest.mark.parametrize(("answer", "key"), [("Atypical", "B"), ("A. Typical", "A"), ("(b) atypical", "B")])
+def test_an_answers_first_letter_is_not_taken_for_its_label(tmp_path, answer, key):
+    row = {"task": "fct", "language": "en", "question": "Which?", "options": ["Typical", "Atypical"], "answer": answer}
+    (item,) = load_suite(write_jsonl(tmp_path / "suite.jsonl", [row]), bundled_languages()).items
+    assert item.answer == key

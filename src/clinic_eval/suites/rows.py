@@ -1,5 +1,6 @@
 """Turning rows that a user wrote into items, with every fault named."""
 
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -13,6 +14,9 @@ from clinic_eval.core.languages import Languages, find_language
 from clinic_eval.core.text import plain, squeeze
 from clinic_eval.suites.inline_options import split_options
 from clinic_eval.tasks import find_task
+
+# "A. Typical", but not "Atypical".
+_LABELLED = re.compile(r"\(?([A-Za-z])(?![A-Za-z0-9])(.+)", re.DOTALL)
 
 
 class _Row(BaseModel):
@@ -131,11 +135,11 @@ def _letter(answer: str, options: tuple[str, ...]) -> str:
     letter = plain(answer).strip(" ().").upper()
     if letter in letters:
         return letter
-    if labelled := [
-        each for each, text in zip(letters, options, strict=False) if squeeze(answer) == squeeze(each + text)
-    ]:
-        return labelled[0]
     # A number could be an option's text, or its place counted from 0 or from 1.
     if options[: len(letters)].count(answer) == 1 and not answer.isdigit():
         return letters[options.index(answer)]
+    if labelled := _LABELLED.fullmatch(plain(answer).strip()):
+        letter = labelled[1].upper()
+        if letter in letters and squeeze(labelled[2]) == squeeze(options[letters.index(letter)]):
+            return letter
     raise ClinicError(f"the answer {answer!r} is not an option's letter. Give one of {', '.join(letters)}.")
