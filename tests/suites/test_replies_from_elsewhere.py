@@ -83,3 +83,13 @@ def test_an_error_is_never_graded_as_a_reply(clinic):
         [{"id": "q0-en", "reply": "", "response": "B"}, {"id": "q1-en", "reply": "timeout", "status": "Failed"}],
     )
     assert clinic(command).code == 3 and read_json("run/scores.json")["cells"][0]["value"] == 1
+
+
+def test_importing_again_forgets_rows_that_have_left_the_file(clinic):
+    command = f"run replies/replies.jsonl --suite {quiz('quiz.jsonl')} --out run"
+    write_jsonl("replies.jsonl", [{"id": f"q{n}-en", "reply": "B"} for n in range(10)])
+    assert clinic(command).code == 0
+    write_jsonl("replies.jsonl", [{"id": "q0-en", "reply": "A"}])
+    assert clinic(command).code == 3
+    (cell,) = read_json("run/scores.json")["cells"]
+    assert (cell["n"], cell["value"]) == (1, 0)

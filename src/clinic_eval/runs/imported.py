@@ -35,6 +35,8 @@ class Imported:
 
     def keep_in(self, store: Store) -> None:
         with store.transaction():
+            # The file is the whole truth: a row that has left it must not go on being scored.
+            store.forget_replies()
             for slot, reply in self.replies.items():
                 store.keep_reply(slot, reply)
             store.record = replace(store.record, notes=tuple(self.notes))

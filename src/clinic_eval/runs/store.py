@@ -111,6 +111,10 @@ class Store:
     def keep_reply(self, slot: Slot, reply: Reply) -> None:
         self._db.execute(f"INSERT OR REPLACE INTO replies VALUES (?, ?, ?, {_REPLY_MARKS})", (*slot, *_row(reply)))
 
+    def forget_replies(self) -> None:
+        self._db.execute("DELETE FROM replies")
+        self._db.execute("DELETE FROM verdicts")
+
     def keep_call(self, key: bytes, model: str, reply: Reply) -> None:
         """A reply from a judge or another instrument."""
         self._db.execute(f"INSERT OR REPLACE INTO calls VALUES (?, ?, {_REPLY_MARKS})", (key, model, *_row(reply)))
@@ -180,8 +184,8 @@ class Store:
             self._db.execute("DROP TABLE draft")
             self.record = record
 
-    def _one(self, query: str, *values: object) -> Any:
-        return self._db.execute(query, values).fetchone()[0]
+    def _one(self, query: str) -> Any:
+        return self._db.execute(query).fetchone()[0]
 
 
 def _json(value: object) -> str:
