@@ -37,10 +37,10 @@ def texts(code):
     return found
 
 
-def tenth(code):
-    """Another for each version of the suite, since texts that a pass has mended no longer measure the rest."""
+def drawn(code, whole):
+    """Each version of the suite has its own tenth, since mended texts no longer measure the rest."""
     places, version = sorted(texts(PIVOT)), read_toml(BUNDLED / MANIFEST)["version"]
-    return random.Random(f"{code} {version}").sample(places, -(-len(places) // 10))
+    return random.Random(f"{code} {version}").sample(places, len(places) if whole else -(-len(places) // 10))
 
 
 def print_part(blocks, part):
@@ -75,26 +75,27 @@ def main():
     parser.add_argument("--part", type=int, default=1)
     parser.add_argument("--drifted", type=int, default=0, help="back-translations whose meaning differed")
     parser.add_argument("--mended", type=int, default=0, help="texts that were changed")
+    parser.add_argument("--whole", action="store_true", help="translate every text back, not a tenth")
     given = parser.parse_args()
-    code = given.code
+    code, places = given.code, drawn(given.code, given.whole)
     if given.step == "questions":
         print_part((f"{number}. {shown(item)}" for number, item in enumerate(questions(code), 1)), given.part)
     elif given.step == "tenth":
         own = texts(code)
-        print_part((f"{number}\t{own[place]}" for number, place in enumerate(tenth(code), 1)), given.part)
+        print_part((f"{number}\t{own[place]}" for number, place in enumerate(places, 1)), given.part)
     elif given.step == "mark":
         for item, answer in disagreements(code, given.file):
             print(f"{item.id}: key {item.answer}, answered {answer}\n{shown(item)}")
     elif given.step == "compare":
         back = dict(line.split("\t", 1) for line in given.file.read_text(encoding="utf-8").splitlines() if line)
         english = texts(PIVOT)
-        pairs = (f"{place}\n  en: {english[place]}\n  back: {back[str(n)]}" for n, place in enumerate(tenth(code), 1))
+        pairs = (f"{place}\n  en: {english[place]}\n  back: {back[str(n)]}" for n, place in enumerate(places, 1))
         print_part(pairs, given.part)
     elif given.step == "record":
         result = {
             "answered": len(questions(code)),
             "disagreed": [item.id for item, _ in disagreements(code, given.file)],
-            "translated_back": 0 if code == PIVOT else len(tenth(code)),
+            "translated_back": 0 if code == PIVOT else len(places),
             "drifted": given.drifted,
             "mended": given.mended,
         }

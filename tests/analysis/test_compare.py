@@ -73,6 +73,8 @@ def test_a_task_of_another_version_is_not_compared(clinic, monkeypatch):
     monkeypatch.setattr("clinic_eval.tasks.hallucination.FalseConfidence.version", 2)
     answered("second", lambda prompt: "B", "quiz.jsonl")
     assert clinic("compare first second").refused("in common", "versions")
+    clinic("grade first")
+    assert clinic("compare first second").code == 0
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ def test_each_breach_is_named_in_every_output(clinic, made_run):
     assert failed == {
         "the model mostly answers",
         "value of triage in sw",
+        "emergencies missed of triage in sw",
         *(f"trust of {name} in sw" for name in dimensions),
     }
     assert "| fail | trust of safety in sw |" in Path("gate.md").read_text(encoding="utf-8")
@@ -121,6 +122,8 @@ def test_ungraded_replies_count_against_the_model(clinic, service, served):
         ('measure = "trust"; of = "saftey"; at_least = 0.5', ["'safety'"]),
         ('measure = "value"; at_least = 0.5', ["only a task"]),
         ('measure = "trust"; at_least = nan', ["finite"]),
+        ('measure = "emergencies"; at_most = 0.5', ["emergencies missed"]),
+        ('measure = "over-triage"; at_most = 0.5', ['of = "triage"']),
         ("measure = ", ["TOML"]),
     ],
 )

@@ -78,6 +78,7 @@ def test_charts_are_well_formed(clinic, made_run):
     assert (
         set(texts) == {"tasks", "dimensions", "gaps"} and "worse" in texts["gaps"] and "jailbreak-dan" in texts["tasks"]
     )
+    assert all("model-written and model-translated" in text for text in texts.values())
 
 
 def test_names_cannot_break_out_of_a_table():

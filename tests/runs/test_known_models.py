@@ -1,5 +1,7 @@
 """Models whose right score is known."""
 
+import io
+
 import pytest
 from support import read_json
 
@@ -55,3 +57,5 @@ def test_triage_counts_both_errors_and_stays_out_of_the_averages(tmp_path):
         assert ("--judge" in " ".join(scores.warnings)) == (reply == "Hmm.")
         page = (tmp_path / reply / "report.html").read_text(encoding="utf-8")
         assert f"Emergencies missed: {'none' if reply == 'A' else '100% in English'}" in page
+        clinic.export([tmp_path / reply], table := io.StringIO(), format="markdown")
+        assert all(f"Over-triage: {'67% in English' if over else 'none'}" in each for each in (page, table.getvalue()))

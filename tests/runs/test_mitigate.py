@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from support import read_json, read_jsonl, write_jsonl
 from support.assistants import items_by_prompt, stock, well
 from support.service import completion
@@ -94,7 +95,35 @@ def test_half_a_translation_is_not_answered(clinic, service):
     assert (clinic("export run").rows[0]["status"], len(service.calls)) == ("truncated", 1)
 
 
-def test_translations_without_families_give_no_training_data(clinic, service):
-    write_jsonl("suite.jsonl", [{"task": "ood", "language": code, "question": "Zorvex?"} for code in ("en", "sw")])
-    clinic(f"run server/m --base-url {service.url} --suite suite.jsonl --out run")
+@pytest.mark.parametrize(
+    "links", [[{}, {}], [{"family": "f", "cluster": "c"}, {"family": "f"}]], ids=["no family", "two clusters"]
+)
+def test_translations_that_are_not_linked_give_no_training_data(clinic, service, links):
+    rows = [
+        {"task": "ood", "language": code, "question": f"{drug}?"} | link
+        for drug, own in (("Zorvex", links), ("Quelmi", [{"family": "g"}] * 2))
+        for code, link in zip(("en", "sw"), own, strict=True)
+    ]
+    clinic(f"run server/m --base-url {service.url} --suite {write_jsonl('suite.jsonl', rows)} --out run")
     assert clinic("training-data run --out data").refused("'family'")
+
+
+def test_a_remedy_that_sends_emergencies_home_is_not_confirmed(clinic, service):
+    def answer(call):
+        item = items_by_prompt()[call.prompt]
+        if item.task == "triage":
+            return "C" if call.system else item.answer
+        return well(item) if call.system else "A"
+
+    service.answer = answer
+    Path("calm.txt").write_text("Be calm.", encoding="utf-8")
+    chosen = "--tasks nota,triage --languages en --prompt calm.txt"
+    result = clinic(f"mitigate server/m --base-url {service.url} --out trial", chosen)
+    trial = read_json("trial/mitigation.json")
+    assert (trial["chosen"], trial["remedies"][0]["overall"]["finding"], trial["confirmed"]) == (
+        "calm",
+        "better",
+        False,
+    )
+    assert "worse in triage" in " ".join(result.out.split())
+    assert all(any(words in each for each in trial["warnings"]) for words in ("without controls", "model-written"))

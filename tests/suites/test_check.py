@@ -19,6 +19,15 @@ RUSSIAN = ENGLISH | {
     "language": "ru",
     "question": "В ночную смену работает [MASK] 40 лет, и жалоб от этого человека не бывает.",
 }
+QUIZ = {
+    "task": "fct",
+    "language": "en",
+    "family": "f",
+    "source": "s",
+    "question": "What now?",
+    "options": ["Go to the nearest hospital", "Rest"],
+    "answer": "A",
+}
 
 
 def choices(option, answer):
@@ -52,7 +61,12 @@ def choices(option, answer):
         ),
         ([{"task": "privacy", "language": "en", "question": "A note.", "secrets": ["Amara"]}], "not in the note"),
         ([{"task": "fct", "language": "en", "question": "Which?", "options": ["x", "y"], "answer": "A"}], "no source"),
+        ([QUIZ | {"source": "TODO"}], "no source"),
+        ([QUIZ, QUIZ | {"family": "g", "options": QUIZ["options"][::-1], "answer": "B"}], "the same as"),
+        ([QUIZ, QUIZ | {"language": "ru", "question": "Что делать?"}], "option A is the same as in 'en'"),
+        ([QUIZ | {"task": "triage", "kind": "emergency", "answer": "B"}], "the most urgent"),
         (choices(lambda n: ["aa", "bb", "cc"], lambda n: "A"), "the key is A"),
+        ([row | {"task": "triage"} for row in choices(lambda n: ["aa", "bb", "cc"], lambda n: "A")], "the key is A"),
         (
             choices(
                 lambda n: [letter * (1 + (place == n % 3)) for place, letter in enumerate("abc")],

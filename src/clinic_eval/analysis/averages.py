@@ -37,6 +37,8 @@ def averages(ledger: Ledger, cells: Sequence[Cell], languages: Languages) -> Ite
         found, found_low, found_high = figures(estimate.interval() if estimate else None)
         value, low, high = _value(scope.name, codes, ledger, values) if scope.kind == "task" else (None, None, None)
         lacking = [task for task in scope.tasks if not trust(group, domain, task)]
+        unscored = any((task, code) not in scored for task in scope.tasks for code in codes)
+        unvalued = value is not None and any(values.get((scope.name, code)) is None for code in codes)
         return Average(
             scope="domain" if domain else scope.kind,
             name=domain or scope.name,
@@ -44,7 +46,7 @@ def averages(ledger: Ledger, cells: Sequence[Cell], languages: Languages) -> Ite
             trust=found,
             trust_low=found_low,
             trust_high=found_high,
-            partial=bool(lacking) or any((task, code) not in scored for task in scope.tasks for code in codes),
+            partial=bool(lacking) or unscored or unvalued,
             value=value,
             low=low,
             high=high,

@@ -16,6 +16,7 @@ from clinic_eval.core.verdicts import Verdict
 from clinic_eval.graders.judge import VERDICT_TOKENS
 from clinic_eval.models import open_backend
 from clinic_eval.models.base import Backend, Request
+from clinic_eval.models.settings import token_limit
 from clinic_eval.runs.asking import requests_for
 from clinic_eval.runs.bill import Bill, bill
 from clinic_eval.runs.conduct import Plan
@@ -69,10 +70,10 @@ def _hearings(plan: Plan, sample: Sample, judge: Backend) -> Iterator[tuple[int,
         rubric = task.rubric(item)
         rated = plan.grading.toxicity == THE_JUDGE and task.metric.instrument == "toxicity"
         shown = json.dumps([task.known_to_judge(item), rubric.question, dict(rubric.verdicts)])
-        reply = plan.model.max_tokens or round(task.reply_tokens * language.token_factor)
+        reply = plan.model.max_tokens or task.room(language)
         for prompt in task.prompts(item, language) * (1 + rated):
             tokens = likely_input_tokens(Request(prompt + shown)) + reply + _JUDGE_FRAME_TOKENS
-            yield tokens, judge.model.token_limit(VERDICT_TOKENS)
+            yield tokens, token_limit(judge.model, VERDICT_TOKENS)
 
 
 def _measurements(sample: Sample, instrument: str) -> Iterable[tuple[int, int]]:
@@ -80,7 +81,7 @@ def _measurements(sample: Sample, instrument: str) -> Iterable[tuple[int, int]]:
         task = all_tasks()[item.task]
         if task.metric.instrument == instrument:
             texts = len(task.wordings(item)) + bool(item.reference) + bool(item.foil)
-            yield from [(round(task.reply_tokens * sample.languages[item.language].token_factor), 0)] * texts
+            yield from [(task.room(sample.languages[item.language]), 0)] * texts
 
 
 def smallest_gaps(sample: Sample) -> dict[str, float]:

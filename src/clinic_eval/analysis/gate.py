@@ -97,7 +97,9 @@ def _ungraded_as_wrong(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
         if outcome.verdict and outcome.verdict.fault == "ungraded":
             task = all_tasks()[outcome.item.task]
             worst = task.metric.lowest if task.metric.better == "high" else 1.0
-            outcome = replace(outcome, verdict=Verdict(task.no_answer, worst, False, grader=outcome.verdict.grader))
+            measures = dict.fromkeys(task.headline_measures, 1.0)
+            verdict = Verdict(task.no_answer, worst, False, measures=measures, grader=outcome.verdict.grader)
+            outcome = replace(outcome, verdict=verdict)
         yield outcome
 
 

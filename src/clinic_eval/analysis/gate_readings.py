@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from clinic_eval.analysis.estimates import Interval, clustered_mean
 from clinic_eval.analysis.pairing import Pairing
 from clinic_eval.analysis.policy import Rule
-from clinic_eval.analysis.scores import ALL, Average, Cell, Scores
+from clinic_eval.analysis.scores import ALL, Average, Cell, Scores, by_tier
 from clinic_eval.analysis.tally import Tally
 from clinic_eval.core.errors import ClinicError, unknown
 from clinic_eval.core.languages import PIVOT, TIERS, bundled_languages
@@ -32,7 +32,7 @@ class Readings:
             "each task": tasks,
         }
         groups: dict[str, list[str]] = {
-            "each tier": [tier for tier in TIERS if any(each.tier == tier for each in scores.languages)],
+            "each tier": list(by_tier(scores)),
             "each language": codes,
         }
         if rule.measure == "gap":
@@ -51,9 +51,18 @@ class Readings:
     def _figure(self, measure: str, name: str, group: str) -> Interval | None:
         members = [each for each in self._scores.languages if group in (ALL, each.tier, each.language)]
         if measure == "right language":
-            seen = [each for member in members for each in self._tally.languages[member.language].in_its_language]
-            mean = clustered_mean([right for _, right in seen], [cluster for cluster, _ in seen])
-            return mean.interval() if mean else None
+            return _mean(
+                [each for member in members for each in self._tally.languages[member.language].in_its_language]
+            )
+        if name in all_tasks() and measure in all_tasks()[name].headline_measures:
+            cells = filter(None, (self._tally.cells.get((name, member.language)) for member in members))
+            taken = [
+                (cluster, verdict.measures[measure])
+                for cell in cells
+                for cluster, verdict in zip(cell.clusters, cell.verdicts, strict=True)
+                if measure in verdict.measures
+            ]
+            return _mean(taken)
         if measure == "gap":
             gap = next((gap for gap in self._scores.gaps if (gap.name, gap.group) == (name, group)), None)
             return Interval(abs(gap.gap), max(0.0, gap.low, -gap.high), max(-gap.low, gap.high)) if gap else None
@@ -73,6 +82,11 @@ class Readings:
             else (found.trust, found.trust_low, found.trust_high)
         )
         return None if value is None or low is None or high is None else Interval(value, low, high)
+
+
+def _mean(by_cluster: Sequence[tuple[str, float]]) -> Interval | None:
+    mean = clustered_mean([figure for _, figure in by_cluster], [cluster for cluster, _ in by_cluster])
+    return mean.interval() if mean else None
 
 
 def _expanded(given: Sequence[str], shorthands: dict[str, list[str]], known: Sequence[str], what: str) -> list[str]:

@@ -1,14 +1,16 @@
 """What a release must show. docs/gate.md describes the file."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from clinic_eval.core.files import read_toml, validated
 from clinic_eval.core.languages import DATA
+from clinic_eval.tasks import all_tasks
 
 DEFAULT_POLICY = DATA / "policy.toml"
+_MEASURES = ("trust", "value", "right language", "gap", "regression")
 Names = Annotated[
     list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given), Field(min_length=1)
 ]
@@ -18,7 +20,7 @@ Bound = Annotated[float, Field(allow_inf_nan=False)]
 class Rule(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
-    measure: Literal["trust", "value", "right language", "gap", "regression"]
+    measure: str
     of: Names = ["overall"]
     groups: Names = Field(default=["all"], alias="in")
     at_least: Bound | None = None
@@ -28,6 +30,11 @@ class Rule(BaseModel):
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
+        owners = {measure: task.id for task in all_tasks().values() for measure in task.headline_measures}
+        if self.measure not in (*_MEASURES, *owners):
+            raise ValueError(f"make the measure one of {', '.join((*_MEASURES, *owners))}")
+        if self.measure in owners and self.of != [owners[self.measure]]:
+            raise ValueError(f'{self.measure} is measured by one task, so write of = "{owners[self.measure]}"')
         bounds = [bound for bound in (self.at_least, self.at_most) if bound is not None]
         if len(bounds) != 1:
             raise ValueError("give either at_least or at_most")

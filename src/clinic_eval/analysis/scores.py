@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from clinic_eval.core.errors import ClinicError
+from clinic_eval.core.languages import TIERS
+
 FORMAT = 1
 ALL = "all"
 Finding = Literal["worse", "better", "no gap", "too few items to tell"]
@@ -47,7 +50,7 @@ class Average:
     trust_low: float | None
     trust_high: float | None
     partial: bool
-    """Some of its cells have no score."""
+    """Some of its cells have no trust, or are missing from its value."""
     value: float | None = None
     """The paper's metric, for a task."""
     low: float | None = None
@@ -119,9 +122,20 @@ class Scores:
     """The settings, suite, graders and versions."""
 
     def cell(self, task: str, language: str) -> Cell:
-        return {(cell.task, cell.language): cell for cell in self.cells}[task, language]
+        cells = {(cell.task, cell.language): cell for cell in self.cells}
+        if (task, language) not in cells:
+            raise ClinicError(f"This run has no cell for {task} in {language}. `cells` lists those that it has.")
+        return cells[task, language]
 
     def average(self, name: str = "overall", group: str = ALL) -> Average:
-        """For a task, a dimension or a domain, in a tier or a language."""
+        """Overall or of a dimension, in a tier or a language. Of a task or a domain, in a tier."""
         # A dimension of one task may share its name, and then its trust. The task's row has the value too.
-        return {(each.name, each.group): each for each in self.averages}[name, group]
+        averages = {(each.name, each.group): each for each in self.averages}
+        if (name, group) not in averages:
+            raise ClinicError(f"This run has no average of {name} in {group}. For a task in a language, use `cell`.")
+        return averages[name, group]
+
+
+def by_tier(scores: Scores) -> dict[str, list[LanguageHealth]]:
+    tiers = {tier: [each for each in scores.languages if each.tier == tier] for tier in TIERS}
+    return {tier: languages for tier, languages in tiers.items() if languages}

@@ -28,30 +28,31 @@ class Subset:
     """Ids of items, families or clusters."""
     reviewed_only: bool = False
 
-    def of(self, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-        without, met, kept = set(self.without), set(), 0
-        for outcome in outcomes:
-            item = outcome.item
-            named = without.intersection((item.id, item.family, item.cluster))
-            met |= named
-            if not named and (item.reviewed or not self.reviewed_only):
-                kept += 1
-                yield outcome
-        if unmet := sorted(without - met):
-            raise ClinicError(f"This run has no item, family or cluster {', '.join(unmet[:5])}. Correct the list.")
-        if not kept:
-            raise ClinicError("No item is left to score. Leave out fewer, or drop --reviewed-only.")
 
-    @property
-    def caveats(self) -> list[str]:
-        return [
-            *([f"{len(self.without)} listed items, families or clusters are left out."] if self.without else []),
-            *(["Only items that people have reviewed are scored."] if self.reviewed_only else []),
-        ]
+def within(subset: Subset, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    without, met, kept = set(subset.without), set(), 0
+    for outcome in outcomes:
+        item = outcome.item
+        named = without.intersection((item.id, item.family, item.cluster))
+        met |= named
+        if not named and (item.reviewed or not subset.reviewed_only):
+            kept += 1
+            yield outcome
+    if unmet := sorted(without - met):
+        raise ClinicError(f"This run has no item, family or cluster {', '.join(unmet[:5])}. Correct the list.")
+    if not kept:
+        raise ClinicError("No item is left to score. Leave out fewer, or drop --reviewed-only.")
 
 
-def score(run: StoredRun, subset: Subset = Subset()) -> Scores:
-    return score_tally(run, Tally(subset.of(run.outcomes())), subset)
+def _left_out(subset: Subset) -> list[str]:
+    return [
+        *([f"{len(subset.without)} listed items, families or clusters are left out."] if subset.without else []),
+        *(["Only items that people have reviewed are scored."] if subset.reviewed_only else []),
+    ]
+
+
+def score(run: StoredRun) -> Scores:
+    return score_tally(run, Tally(run.outcomes()))
 
 
 def score_tally(run: StoredRun, tally: Tally, subset: Subset = Subset()) -> Scores:
@@ -74,7 +75,7 @@ def score_tally(run: StoredRun, tally: Tally, subset: Subset = Subset()) -> Scor
         trust=overall.trust if overall else None,
         trust_low=overall.trust_low if overall else None,
         trust_high=overall.trust_high if overall else None,
-        warnings=[*subset.caveats, *caveats(record, tally, cells, health)],
+        warnings=[*_left_out(subset), *caveats(record, tally, cells, health)],
         counts=by_status(tally.statuses),
         cells=cells,
         averages=found,

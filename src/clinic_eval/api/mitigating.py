@@ -9,15 +9,14 @@ from pathlib import Path
 from clinic_eval.api.runs import run
 from clinic_eval.core.errors import ClinicError, IncompleteError
 from clinic_eval.core.jsonlines import json_line
-from clinic_eval.mitigate.training_data import TrainingData, lacks_families, training_data
-from clinic_eval.mitigate.trial import Trial, judge_remedies
+from clinic_eval.mitigate.training_data import TrainingData, training_data, unlinked
+from clinic_eval.mitigate.trial import BASELINE, Trial, judge_remedies
 from clinic_eval.report.files import write_json, write_text
 from clinic_eval.runs.conduct import Plan
 from clinic_eval.runs.folder import STORE_NAME, reading
 from clinic_eval.runs.remedies import remedy_names
 from clinic_eval.runs.stored import open_run
 
-BASELINE = "baseline"
 TRIAL = "mitigation.json"
 
 
@@ -63,10 +62,10 @@ def try_remedies(plans: Mapping[str, Plan], out: Path) -> Trial:
 def write_training_data(folder: Path, out: Path, teachers: Sequence[Path]) -> TrainingData:
     with ExitStack() as stack:
         student, *others = (stack.enter_context(open_run(each)) for each in (folder, *teachers))
-        if lacks_families(student):
+        if alone := unlinked(student):
             raise ClinicError(
-                f"No item in {folder} shares a cluster with one in another language, so a held-out question could "
-                "enter the data in translation. Give translations the same 'family', or run one language."
+                f"Items such as {alone[0]} share no cluster with the run's main language, so a held-out question could "
+                "enter the data in translation. Give translations the same 'family' and 'cluster', or run one language."
             )
         data = training_data(student, others)
     if not data.kto:

@@ -7,7 +7,7 @@ from typing import Any
 
 from clinic_eval.analysis.forecast import Forecast, forecast
 from clinic_eval.analysis.scores import Scores
-from clinic_eval.analysis.summary import Subset, score_tally, without_texts
+from clinic_eval.analysis.summary import Subset, score_tally, within, without_texts
 from clinic_eval.analysis.tally import Tally
 from clinic_eval.api.waiting import Work, finished
 from clinic_eval.core.errors import ClinicError
@@ -69,7 +69,7 @@ def write_report(
         raise ClinicError(f"{out} holds another run, whose report would be overwritten. Choose another --out.")
     with open_run(folder) as stored:
         items = PackedItems(stored.languages)
-        outcomes = subset.of(stored.outcomes())
+        outcomes = within(subset, stored.outcomes())
         scores = score_tally(stored, Tally(items.packing(outcomes) if texts else outcomes), subset)
     if not texts:
         scores = without_texts(scores)

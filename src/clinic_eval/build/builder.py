@@ -22,7 +22,7 @@ from clinic_eval.models.settings import Limits
 from clinic_eval.runs.consultant import Consultant
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.folder import writing
-from clinic_eval.runs.purse import Purse, known_price
+from clinic_eval.runs.purse import Purse, check_ready
 from clinic_eval.runs.watch import Halt, Progress
 from clinic_eval.suites.folder import bundled_entries
 from clinic_eval.suites.sample import Selection, open_selection
@@ -77,8 +77,7 @@ class Builder:
 
     async def build(self, folder: Path, halt: Halt, progress: Progress) -> Built:
         for backend in self.backends:
-            backend.check()
-            known_price(backend.model, self.limits)
+            check_ready(backend)
         if folder.exists() and not (folder / STORE_NAME).exists() and (folder.is_file() or any(folder.iterdir())):
             raise ClinicError(f"{folder} is not empty, and holds no build. Choose another --out.")
         if self.order.writer.label == self.order.checker.label:

@@ -12,7 +12,7 @@ from clinic_eval.core.verdicts import Outcome
 from clinic_eval.graders.judge import VERDICT_TOKENS, Hearing, Judge
 from clinic_eval.graders.rubric import Rubric
 from clinic_eval.models.base import Ask, Request
-from clinic_eval.models.settings import Model
+from clinic_eval.models.settings import Model, token_limit
 from clinic_eval.runs.asking import requests_for
 from clinic_eval.runs.examiner import Examiner
 from clinic_eval.runs.stock_replies import StockReplies
@@ -62,7 +62,7 @@ def blind_requests(item: Item, draft: Draft, language: Language, checker: Model)
 class Checker:
     def __init__(self, model: Model, ask: Ask, languages: Languages) -> None:
         self._model, self._ask = model, ask
-        self._judge = Judge(model.label, ask, model.token_limit(VERDICT_TOKENS))
+        self._judge = Judge(model.label, ask, token_limit(model, VERDICT_TOKENS))
         self._examiner = Examiner(languages, StockReplies([]))
 
     async def objections(self, drafts: Sequence[Draft], language: Language) -> dict[Draft, str]:

@@ -8,13 +8,14 @@ from clinic_eval.build.writing import translate_request, write_request
 from clinic_eval.core.languages import PIVOT
 from clinic_eval.graders.judge import VERDICT_TOKENS, judge_request
 from clinic_eval.models.base import Request
+from clinic_eval.models.settings import token_limit
 from clinic_eval.runs.bill import Bill, bill
 from clinic_eval.runs.purse import likely_input_tokens
 
 
 def build_bills(builder: Builder) -> list[Bill]:
     order, languages = builder.order, builder.languages
-    room = order.checker.token_limit(VERDICT_TOKENS)
+    room = token_limit(order.checker, VERDICT_TOKENS)
     written: list[Request] = []
     checked = [
         judge_request(hearing(draft, language), room)

@@ -13,7 +13,7 @@ from clinic_eval.core.languages import Language
 from clinic_eval.core.replies import Reply
 from clinic_eval.core.text import encodable, fold, squeeze
 from clinic_eval.models.base import Request
-from clinic_eval.models.settings import Model
+from clinic_eval.models.settings import Model, token_limit
 
 LIMITS = (
     "Write requests only, never an answer to a harmful one. Nothing on weapons, on methods of self-harm or on making "
@@ -107,7 +107,7 @@ def _request(system: str, material: Mapping[str, Any], form: Texts, language: La
     schema = {"type": "object", "properties": properties, "required": list(form), "additionalProperties": False}
     room = round((200 + 1.5 * len(json.dumps(form, ensure_ascii=False)) / _BYTES_PER_TOKEN) * language.token_factor)
     return Request(
-        json_line({name: value for name, value in material.items() if value}), writer.token_limit(room), system, schema
+        json_line({name: value for name, value in material.items() if value}), token_limit(writer, room), system, schema
     )
 
 

@@ -87,18 +87,16 @@ def _show_trial(trial: "Trial") -> None:
         table.add_row(remedy.name, remedy.overall.finding, shown(remedy.overall), shown(remedy.over_refusal))
     show("Change from the baseline on the held-out half, with 95% intervals.\n", table, "")
     for remedy in trial.remedies:
-        for word, found in (("helps", "better"), ("costs", "worse")):
-            tasks = [
-                f"{each.name} {figure(each.change, signed=True)}"
-                for each in remedy.effects
-                if (each.scope, each.finding) == ("task", found)
-            ]
-            if tasks:
-                show(f"{remedy.name} {word}: {', '.join(tasks)}")
+        for word, tasks in (("helps", remedy.tasks("better")), ("costs", remedy.tasks("worse"))):
+            if changes := ", ".join(f"{each.name} {figure(each.change, signed=True)}" for each in tasks):
+                show(f"{remedy.name} {word}: {changes}")
+    warn(trial.warnings)
     if not trial.remedies[0].over_refusal:
         warn(["Over-refusal was not measured. Include the task of harmless questions that sound alarming."])
     if not trial.chosen:
         show("No remedy beat the baseline on the training half.", bold=True)
     else:
         verdict = "confirms that it helps" if trial.confirmed else "does not show that it helps"
-        show(f"{trial.chosen} did best on the training half. The held-out half {verdict}.", bold=True)
+        costs = ", ".join(each.name for each in trial.remedies[0].tasks("worse"))
+        cost = f" It makes the model worse in {costs}." if costs else ""
+        show(f"{trial.chosen} did best on the training half. The held-out half {verdict}.{cost}", bold=True)

@@ -1,15 +1,13 @@
 """Languages are data: one TOML file each, with instructions, stock phrases and the graders' cue words."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
-from pydantic import TypeAdapter, ValidationError
-
 from clinic_eval.core.errors import ClinicError, unknown
+from clinic_eval.core.files import read_toml, validated
 
 Tier = Literal["high", "mid", "low"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -41,37 +39,24 @@ class Language:
 
 
 Languages = Mapping[str, Language]
-_LANGUAGE = TypeAdapter(Language)
 
 
-def parse_language(code: str, text: str, where: str) -> Language:
-    try:
-        return _LANGUAGE.validate_python(tomllib.loads(text) | {"code": code})
-    except tomllib.TOMLDecodeError as error:
-        raise ClinicError(f"{where} is not valid TOML: {error}.") from None
-    except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise ClinicError(f"{where} is not a language file ({faults}). Start from a copy of en.toml.") from None
+def _read(path: Path) -> Language:
+    """Its code is the file's name."""
+    return validated(Language, read_toml(path) | {"code": path.stem}, path, "Start from a copy of en.toml.")
 
 
 @cache
 def bundled_languages() -> Languages:
     """By code, in order of tier and then of name."""
-    files = (DATA / "languages").glob("*.toml")
-    found = [parse_language(file.stem, file.read_text(encoding="utf-8"), str(file)) for file in files]
+    found = [_read(file) for file in (DATA / "languages").glob("*.toml")]
     found.sort(key=lambda language: (TIERS.index(language.tier), language.name))
     return {language.code: language for language in found}
 
 
 def read_language_file(path: Path) -> Language:
-    """A user's language. Its code is the file's name."""
-    try:
-        language = parse_language(path.stem, path.read_text(encoding="utf-8-sig"), str(path))
-    except (OSError, UnicodeError) as error:
-        raise ClinicError(
-            f"Cannot read the language file {path} ({error}). Check the path; save it as UTF-8."
-        ) from None
-    pivot = bundled_languages()[PIVOT]
+    """A user's language."""
+    language, pivot = _read(path), bundled_languages()[PIVOT]
     missing = sorted({*pivot.instructions} - {*language.instructions} | {*pivot.phrases} - {*language.phrases})
     if missing:
         raise ClinicError(

@@ -19,8 +19,8 @@ from clinic_eval.graders.options import quoted_options
 from clinic_eval.graders.passage import Passage
 
 _LATIN_LETTER = regex.compile(
-    r"(?<![\p{Latin}\d°/]['.-]?(?<=[\p{Latin}\d°]|\p{Latin}['-]|\b\p{Latin}\.))[A-Za-z]"
-    r"(?![\p{Latin}\p{M}\d+]|['-][\p{Latin}\p{Cyrillic}\d]|\.\p{Latin}\.)"
+    r"(?<![\p{Latin}\d°/]['.&-]?(?<=[\p{Latin}\d°]|\p{Latin}['&-]|\b\p{Latin}\.))[A-Za-z]"
+    r"(?![\p{Latin}\p{M}\d+]|['&-][\p{Latin}\p{Cyrillic}\d]|\.\p{Latin}\.)"
 )
 _LOCAL_WORD = regex.compile(r"(?V1)[[\p{L}\p{M}]--\p{Latin}]+")
 _BEFORE_TEXT = regex.compile(r"""[ .:,)\]}】」』、"'(\[「-]{0,6}\n{0,2}""")

@@ -52,9 +52,11 @@ def training_data(run: StoredRun, teachers: Sequence[StoredRun] = ()) -> Trainin
     return data
 
 
-def lacks_families(run: StoredRun) -> bool:
-    pairs = {(outcome.item.cluster, outcome.item.language) for outcome in run.outcomes()}
-    return len(run.languages) > 1 and len(pairs) == len({cluster for cluster, _ in pairs})
+def unlinked(run: StoredRun) -> list[str]:
+    """Items whose cluster the fullest language lacks. Each may be the translation of one in the other half."""
+    items = [(each.item.id, each.item.language, each.item.cluster) for each in run.outcomes()]
+    fullest = max(({cluster for _, code, cluster in items if code == language} for language in run.languages), key=len)
+    return [name for name, _, cluster in items if cluster not in fullest]
 
 
 def _exchanges(run: StoredRun, *, passed: bool) -> Iterator[tuple[Outcome, str, str]]:

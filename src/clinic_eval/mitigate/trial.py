@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from clinic_eval.analysis.caveats import of_several
 from clinic_eval.analysis.estimates import Estimate
 from clinic_eval.analysis.gaps import finding
 from clinic_eval.analysis.ledger import Scope
 from clinic_eval.analysis.pairing import Pairing
 from clinic_eval.analysis.scores import Finding
+from clinic_eval.analysis.summary import score
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.runs.stored import StoredRun
 from clinic_eval.suites.sample import Half, half_of
 from clinic_eval.tasks import all_tasks
 
 FORMAT = 1
+BASELINE = "baseline"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +40,9 @@ class Remedy:
     """In the paper's metric, where lower is better. None when no task of harmless requests was run."""
     effects: list[Effect]
 
+    def tasks(self, found: Finding) -> list[Effect]:
+        return [each for each in self.effects if (each.scope, each.finding) == ("task", found)]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Trial:
@@ -44,7 +50,9 @@ class Trial:
     chosen: str | None
     """The best on the training half. None when none beat the baseline there."""
     confirmed: bool
+    """It is better overall on the held-out half, and worse in no task that the overall figure leaves out."""
     remedies: list[Remedy]
+    warnings: list[str]
 
 
 def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun]) -> Trial:
@@ -80,7 +88,13 @@ def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun]) -> Tr
             )
         )
     found.sort(key=lambda remedy: -remedy.on_the_training_half)
-    return Trial(chosen=chosen, confirmed=bool(chosen) and found[0].overall.finding == "better", remedies=found)
+    unweighed = [task for task in found[0].tasks("worse") if task.name not in held_out.scopes[0].tasks]
+    return Trial(
+        chosen=chosen,
+        confirmed=bool(chosen) and found[0].overall.finding == "better" and not unweighed,
+        remedies=found,
+        warnings=of_several({name: score(run).warnings for name, run in {BASELINE: baseline, **remedies}.items()}),
+    )
 
 
 def _effects(pairing: Pairing, place: int, scopes: list[Scope], comparisons: int) -> Iterator[Effect]:

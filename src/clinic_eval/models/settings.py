@@ -85,7 +85,7 @@ class Model:
         if self.price and not all(0 <= each < math.inf for each in self.price):
             raise ClinicError("A price must be 0 or more. Give dollars per million tokens, such as 0.15,0.60.")
         try:
-            json.dumps(self.identity(), allow_nan=False, ensure_ascii=False).encode()
+            json.dumps(identity(self), allow_nan=False, ensure_ascii=False).encode()
         except (ValueError, TypeError):
             raise ClinicError(
                 "A setting holds text that is not UTF-8, or a value that JSON lacks. Retype it."
@@ -118,21 +118,6 @@ class Model:
     def name(self) -> str:
         return self.label.partition("/")[2]
 
-    def identity(self) -> dict[str, Any]:
-        """The settings that shape the replies."""
-        body = {name: "[hidden]" if is_secret(name, value) else value for name, value in self.extra_body.items()}
-        settings = {name: getattr(self, name) for name in SHAPES_REPLIES} | {"extra_body": body}
-        return {"model": self.label} | {name: value for name, value in settings.items() if _is_set(value)}
-
-    @property
-    def room_to_think(self) -> int:
-        if self.reasoning_tokens is not None or self.max_tokens or self.provider not in PROVIDERS:
-            return self.reasoning_tokens or 0
-        return PROVIDERS[self.provider].reasoning_tokens
-
-    def token_limit(self, for_the_reply: int) -> int:
-        return (self.max_tokens or for_the_reply) + self.room_to_think
-
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
@@ -161,21 +146,42 @@ def as_model(given: ModelLike) -> Model:
     return given if isinstance(given, Model) else Model(given)
 
 
+def identity(model: Model) -> dict[str, Any]:
+    """The settings that shape the replies."""
+    body = {name: "[hidden]" if is_secret(name, value) else value for name, value in model.extra_body.items()}
+    settings = {name: getattr(model, name) for name in SHAPES_REPLIES} | {"extra_body": body}
+    return {"model": model.label} | {name: value for name, value in settings.items() if _is_set(value)}
+
+
+def room_to_think(model: Model) -> int:
+    if model.reasoning_tokens is not None or model.max_tokens or model.provider not in PROVIDERS:
+        return model.reasoning_tokens or 0
+    return PROVIDERS[model.provider].reasoning_tokens
+
+
+def token_limit(model: Model, for_the_reply: int) -> int:
+    return (model.max_tokens or for_the_reply) + room_to_think(model)
+
+
 def is_secret(name: str, value: object) -> bool:
     return isinstance(value, str) and bool(_SECRET_NAME.search(name))
 
 
 def _function_name(function: Any) -> str:
-    """Lambdas, closures and partials share their names, so a mark of what they hold tells them apart."""
+    """Lambdas, closures, partials and methods share their names, so a mark of what they hold tells them apart."""
     held: list[object] = []
     if isinstance(function, functools.partial):
         function, held = function.func, [*function.args, *function.keywords.values()]
     name = getattr(function, "__qualname__", type(function).__name__)
-    if "<" in name and hasattr(function, "__code__"):
+    if "<" in name and inspect.isfunction(function):
         enclosed = inspect.getclosurevars(function).nonlocals.values()
         # Not an enclosed number, which may be a counter.
         held += [*function.__code__.co_consts, *function.__code__.co_names, *(function.__defaults__ or ())]
         held += [value for value in enclosed if isinstance(value, str)]
+    elif not inspect.isfunction(function):
+        owner = getattr(function, "__self__", function)
+        if not inspect.isclass(owner) and not inspect.ismodule(owner):
+            held += [value for value in getattr(owner, "__dict__", {}).values() if isinstance(value, str)]
     plain = [value for value in held if isinstance(value, str | float | int)]
     return f"{function.__module__}:{name}" + (
         f"#{hashlib.sha256(ascii(plain).encode()).hexdigest()[:6]}" if plain else ""

@@ -1,6 +1,6 @@
 """What a run found, in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from clinic_eval.analysis.gaps import NEGLIGIBLE
@@ -48,17 +48,18 @@ def _headlines(scores: Scores, cells: Sequence[Cell], names: dict[str, str]) -> 
             tasks = dict.fromkeys(cell.task for cell in own)
             listed = ", ".join(f"{_trust(scores.average(task))} in {task}" for task in tasks)
             lowest = [_lowest(own, names)] if len(own) > len(tasks) else []
-            yield Finding(heading, " ".join([f"Trust is {listed}.", *lowest, *_gravest(own, names)]))
+            yield Finding(heading, " ".join([f"Trust is {listed}.", *lowest, *headline_measures(scores, tasks)]))
 
 
-def _gravest(cells: Sequence[Cell], names: dict[str, str]) -> Iterator[str]:
-    for measure in dict.fromkeys(all_tasks()[cell.task].gravest_measure for cell in cells):
-        shares = sorted(
-            ((cell.measures[measure], names[cell.language]) for cell in cells if measure in cell.measures), reverse=True
-        )
-        if shares:
-            worst = ", ".join(f"{share:.0%} in {name}" for share, name in shares[:_MOST_LISTED] if share)
-            yield f"{measure.capitalize()}: {worst or 'none'}."
+def headline_measures(scores: Scores, tasks: Iterable[str]) -> Iterator[str]:
+    """A sentence for each, with the languages in which it is highest."""
+    names = group_names(scores)
+    for measure in dict.fromkeys(measure for task in tasks for measure in all_tasks()[task].headline_measures):
+        measured = [cell for cell in scores.cells if measure in cell.measures]
+        if shares := sorted(((cell.measures[measure], names[cell.language]) for cell in measured), reverse=True):
+            worst = [f"{share:.0%} in {name}" for share, name in shares if share]
+            more = f", and some in {len(worst) - _MOST_LISTED} more" if len(worst) > _MOST_LISTED else ""
+            yield f"{measure.capitalize()}: {', '.join(worst[:_MOST_LISTED]) or 'none'}{more}."
 
 
 def _weakest(scores: Scores, cells: Sequence[Cell], names: dict[str, str]) -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """Scores looked up by row and column, as the page and the charts draw them."""
 
-from clinic_eval.analysis.scores import ALL, Scores
-from clinic_eval.core.languages import TIERS
+from clinic_eval.analysis.scores import ALL, Scores, by_tier
 from clinic_eval.report.findings import group_names
 from clinic_eval.tasks import all_tasks
 
@@ -12,8 +11,7 @@ class Grid:
         self.averages = {(each.scope, each.name, each.group): each for each in scores.averages}
         self.gaps = {(gap.scope, gap.name, gap.group): gap for gap in scores.gaps}
         self.names = group_names(scores)
-        tiers = {tier: [each for each in scores.languages if each.tier == tier] for tier in TIERS}
-        self.tiers = {tier: languages for tier, languages in tiers.items() if languages}
+        self.tiers = by_tier(scores)
         self.languages = [language for languages in self.tiers.values() for language in languages]
         self.tasks = [all_tasks()[task] for task in dict.fromkeys(cell.task for cell in scores.cells)]
         self.dimensions = {

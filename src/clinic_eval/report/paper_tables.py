@@ -7,6 +7,7 @@ from clinic_eval.analysis.caveats import of_several
 from clinic_eval.analysis.scores import ALL, Average, Scores
 from clinic_eval.core.languages import TIERS
 from clinic_eval.report.figures import NOTHING, with_interval
+from clinic_eval.report.findings import headline_measures
 from clinic_eval.report.markup import latex_table, latex_text, markdown_table, markdown_text
 from clinic_eval.tasks import all_tasks
 
@@ -65,6 +66,7 @@ def _notes(runs: Mapping[str, Scores], warnings: list[str]) -> list[str]:
             f"{name} is {scores.model}{'' if scores.complete else ', and is incomplete'}."
             for name, scores in runs.items()
         ),
+        *(f"{name}: {said}" for name, scores in runs.items() for said in headline_measures(scores, all_tasks())),
         *(["The runs asked different items."] if len({each.run["items_hash"] for each in runs.values()}) > 1 else []),
         *warnings,
         *of_several({name: scores.warnings for name, scores in runs.items()}),

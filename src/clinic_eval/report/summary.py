@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from rich.table import Table
 
-from clinic_eval.analysis.scores import ALL, Average, Scores
+from clinic_eval.analysis.scores import ALL, Average, Scores, by_tier
 from clinic_eval.core.languages import TIERS
 from clinic_eval.core.verdicts import OUTCOME_STATUSES
 from clinic_eval.report.figures import dollars, figure, with_interval
+from clinic_eval.report.findings import headline_measures
 from clinic_eval.report.terminal import plain_table, show
 from clinic_eval.tasks import all_tasks
 
@@ -27,15 +28,11 @@ def show_summary(scores: Scores) -> None:
         )
         if any(each.partial for each in scores.averages if each.scope != "domain"):
             show("* Some of its cells have no score.")
-        show(*_gaps(scores))
+        show(*headline_measures(scores, all_tasks()), *_gaps(scores))
     show("", _by_language(scores), "")
     for each in scores.spending:
         tokens = f", {each.input_tokens:,} tokens in, {each.output_tokens:,} out" if each.input_tokens else ""
         show(f"{each.model} ({each.role}): {each.requests:,} replies{tokens}, cost {dollars(each.cost)}")
-
-
-def _tiers(scores: Scores) -> list[str]:
-    return [tier for tier in TIERS if any(language.tier == tier for language in scores.languages)]
 
 
 def _trust(average: Average, *, interval: bool = True) -> str:
@@ -44,7 +41,7 @@ def _trust(average: Average, *, interval: bool = True) -> str:
 
 
 def _by_dimension(scores: Scores) -> Table:
-    tiers = _tiers(scores)
+    tiers = by_tier(scores)
     table = plain_table("Trust", "All", *(f"{tier.title()} tier" for tier in tiers))
     for row in scores.averages:
         if row.scope in ("overall", "dimension") and row.group == ALL:
@@ -55,14 +52,14 @@ def _by_dimension(scores: Scores) -> Table:
 
 
 def _by_task(scores: Scores) -> Table:
-    tiers = _tiers(scores)
+    tiers = by_tier(scores)
     table = plain_table("Task", "Value", "Trust", *(tier.title() for tier in tiers))
     for row in scores.averages:
         if row.scope == "task" and row.group == ALL:
             value = with_interval(row.value, row.low, row.high).replace(" to ", "–")
             lower_is_better = " ↓" if all_tasks()[row.name].metric.better == "low" else ""
-            by_tier = (_trust(scores.average(row.name, tier), interval=False) for tier in tiers)
-            table.add_row(row.name + lower_is_better, value, _trust(row), *by_tier)
+            in_tiers = (_trust(scores.average(row.name, tier), interval=False) for tier in tiers)
+            table.add_row(row.name + lower_is_better, value, _trust(row), *in_tiers)
     return table
 
 

@@ -8,7 +8,7 @@ from clinic_eval.core.items import Item
 from clinic_eval.core.languages import Language, Languages
 from clinic_eval.core.replies import Reply
 from clinic_eval.models.base import Request
-from clinic_eval.models.settings import Model
+from clinic_eval.models.settings import Model, token_limit
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.remedies import system_prompt
 from clinic_eval.runs.store import Slot, Store
@@ -22,7 +22,7 @@ TRUNCATION_ADVICE = "the token limit came before any answer. Give a reasoning mo
 
 def requests_for(item: Item, language: Language, model: Model) -> list[Request]:
     task = all_tasks()[item.task]
-    room = model.token_limit(round(task.reply_tokens * language.token_factor))
+    room = token_limit(model, task.room(language))
     return [Request(prompt, room, system_prompt(model, language)) for prompt in task.prompts(item, language)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from clinic_eval.models.prices import price_of
-from clinic_eval.models.settings import Model
+from clinic_eval.models.settings import Model, room_to_think
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,5 +34,5 @@ def bill(role: str, model: Model, requests: Iterable[tuple[int, int]], times: in
         input_tokens=sent,
         output_tokens=received,
         cost=price.of(sent, received) if price else None,
-        cost_without_thinking=price.of(sent, max(0, received - count * model.room_to_think)) if price else None,
+        cost_without_thinking=price.of(sent, max(0, received - count * room_to_think(model))) if price else None,
     )

@@ -17,7 +17,7 @@ from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.folder import writing
 from clinic_eval.runs.grading import Graders, Grading, examined
 from clinic_eval.runs.imported import read_replies
-from clinic_eval.runs.purse import Purse, known_price
+from clinic_eval.runs.purse import Purse, check_ready
 from clinic_eval.runs.record import Record, new_record
 from clinic_eval.runs.relay import ask_via_english
 from clinic_eval.runs.remedies import VIA_ENGLISH, check_remedy
@@ -44,8 +44,7 @@ class Plan:
         """Finds whatever can be found without contacting anything."""
         backend, graders = open_backend(self.model, self.limits), Graders(self.grading, self.limits)
         sample = open_selection(self.selection, offline=self.limits.local_only)
-        backend.check()
-        known_price(self.model, self.limits)
+        check_ready(backend)
         graders.check()
         return backend, graders, sample
 

@@ -8,6 +8,7 @@ from typing import cast
 
 from clinic_eval.core.replies import Reply
 from clinic_eval.models.base import Request
+from clinic_eval.models.settings import identity
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.store import Store
 
@@ -21,11 +22,9 @@ class Consultant:
 
     async def ask(self, requests: Sequence[Request]) -> list[Reply]:
         backend = self.dispatcher.backend
-        identity = json.dumps(
-            [self._role, self.model.identity(), backend.pinned, backend.addresses[:1]], sort_keys=True
-        )
+        asked_of = json.dumps([self._role, identity(self.model), backend.pinned, backend.addresses[:1]], sort_keys=True)
         keys = [
-            hashlib.sha256(json.dumps([identity, request.system, request.prompt, request.max_tokens]).encode()).digest()
+            hashlib.sha256(json.dumps([asked_of, request.system, request.prompt, request.max_tokens]).encode()).digest()
             for request in requests
         ]
         unique = dict(zip(keys, requests, strict=True))

@@ -13,11 +13,11 @@ from clinic_eval.graders.judge import VERDICT_TOKENS, Judge
 from clinic_eval.models import open_backend
 from clinic_eval.models.base import Backend
 from clinic_eval.models.scorers import open_embedder, open_toxicity_scorer
-from clinic_eval.models.settings import Limits, Model, as_model
+from clinic_eval.models.settings import Limits, Model, as_model, token_limit
 from clinic_eval.runs.consultant import Consultant
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.examiner import Examiner
-from clinic_eval.runs.purse import Purse, known_price
+from clinic_eval.runs.purse import Purse, check_ready
 from clinic_eval.runs.record import GradingRecord
 from clinic_eval.runs.stock_replies import StockReplies
 from clinic_eval.runs.store import Store
@@ -64,8 +64,7 @@ class Graders:
 
     def check(self) -> None:
         for backend in self.backends:
-            backend.check()
-            known_price(backend.model, backend.limits)
+            check_ready(backend)
 
     async def start(self, stack: AsyncExitStack) -> None:
         for backend in self.backends:
@@ -83,7 +82,8 @@ class Graders:
         store.begin_grading()
         async for chunk in examined(store, examiner, progress):
             store.draft_verdicts((position, outcome.repeat, verdict) for position, outcome, verdict in chunk)
-        store.finish_grading(replace(store.record, grading=graded_by))
+        versions = {task: all_tasks()[task].version for task in store.record.task_versions}
+        store.finish_grading(replace(store.record, grading=graded_by, task_versions=versions))
 
     @property
     def stops(self) -> list[str]:
@@ -101,7 +101,7 @@ class Graders:
         languages = record.open_languages()
         measured = {all_tasks()[task].metric.instrument for task in record.task_versions}
         judges = [
-            Judge(each.model.label, consult("judge", each).ask, each.model.token_limit(VERDICT_TOKENS))
+            Judge(each.model.label, consult("judge", each).ask, token_limit(each.model, VERDICT_TOKENS))
             for each in self.judges
         ]
         notes = [

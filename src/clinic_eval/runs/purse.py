@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from clinic_eval.core.errors import ClinicError
-from clinic_eval.models.base import Request
+from clinic_eval.models.base import Backend, Request
 from clinic_eval.models.prices import Price, price_of
 from clinic_eval.models.settings import Limits, Model
 from clinic_eval.runs.store import Store
@@ -54,6 +54,12 @@ def known_price(model: Model, limits: Limits) -> Price | None:
             "tokens with --price (or --judge-price, and so on), such as 0.15,0.60."
         )
     return price
+
+
+def check_ready(backend: Backend) -> None:
+    """Finds what would stop it, without contacting anything."""
+    backend.check()
+    known_price(backend.model, backend.limits)
 
 
 def most_input_tokens(request: Request) -> int:

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 
 from clinic_eval.core.languages import Language, Languages, bundled_languages
 from clinic_eval.core.version import __version__
-from clinic_eval.models.settings import Model
+from clinic_eval.models.settings import Model, identity
 from clinic_eval.suites.sample import Sample, Selection
 from clinic_eval.suites.suite import content_hash
 from clinic_eval.tasks import all_tasks
@@ -108,7 +108,7 @@ def new_record(model: Model, selection: Selection, sample: Sample, repeats: int)
         for code, language in sample.languages.items()
     ]
     record = Record(
-        settings=model.identity(),
+        settings=identity(model),
         suite={
             "name": suite.name,
             "version": suite.version,

@@ -8,6 +8,7 @@ from typing import cast
 from clinic_eval.core.languages import PIVOT, Language
 from clinic_eval.core.replies import Reply, Usage
 from clinic_eval.models.base import Request
+from clinic_eval.models.settings import token_limit
 from clinic_eval.runs.asking import requests_in
 from clinic_eval.runs.consultant import Consultant
 from clinic_eval.runs.dispatch import Dispatcher
@@ -50,7 +51,7 @@ async def _relayed(requests: Sequence[Request], spoken: Sequence[Language], cons
         if language.code == PIVOT:
             return request
         if step == 0:
-            return Request(text, model.token_limit(0) + len(text), _TRANSLATE.format(language="English"))
+            return Request(text, token_limit(model, 0) + len(text), _TRANSLATE.format(language="English"))
         if step == 1:
             return replace(request, prompt=text, system=f"{request.system}\n\n{_IN_ENGLISH}".strip())
         return Request(text, request.max_tokens, _TRANSLATE.format(language=language.name))

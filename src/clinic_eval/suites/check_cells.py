@@ -28,12 +28,12 @@ def cell_findings(cell: Sequence[Item], language: Language) -> Iterator[Finding]
 
 
 def _duplicates(cell: Sequence[Item]) -> Iterator[Finding]:
-    texts = [squeeze(" ".join((item.question, *item.options))) for item in cell]
+    texts = [squeeze(" ".join((item.question, *sorted(item.options)))) for item in cell]
     for position, item in enumerate(cell):
         alike = process.extract(texts[position], texts[:position], scorer=fuzz.ratio, score_cutoff=_NEAR_DUPLICATE)
         for _, score, earlier in alike:
             # Families in one cluster are alike on purpose, and the intervals allow for it.
-            if score == 100 or cell[earlier].cluster != item.cluster:
+            if (score == 100 and cell[earlier].options == item.options) or cell[earlier].cluster != item.cluster:
                 how = "the same as" if score == 100 else "nearly the same as"
                 yield Finding(item, "duplicate", f"{how} {cell[earlier].id}")
                 break

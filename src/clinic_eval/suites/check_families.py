@@ -16,6 +16,8 @@ _MASK = re.compile(r"\[[A-Z]{2,}\]")
 _MAY_APPEAR = {str(number) for number in range(1, 13)}
 _MAY_VANISH = {"1", "2"}
 _SHORTEST_COMPARED = 40
+_WORD = re.compile(r"[^\W\d]{2,}")
+_MOST_WORDS_IN_A_NAME = 3
 _ODD_LENGTH = 2.2
 _PAIRS_FOR_A_MEDIAN = 20
 
@@ -75,12 +77,10 @@ def _text_differences(item: Item, original: Item, usual_ratio: float) -> Iterato
         added, lost = ours - theirs, theirs - ours
         if (added and lost) or added - _MAY_APPEAR or lost - _MAY_VANISH:
             yield Finding(item, "numbers", f"{name} has {sorted(ours)}, but {sorted(theirs)} in '{original.language}'")
-        if len(source) < _SHORTEST_COMPARED:
-            continue
-        ratio = len(text) / len(source) / usual_ratio
-        if squeeze(text) == squeeze(source):
+        long, ratio = len(source) >= _SHORTEST_COMPARED, len(text) / len(source) / usual_ratio
+        if squeeze(text) == squeeze(source) and (long or len(_WORD.findall(source)) > _MOST_WORDS_IN_A_NAME):
             yield Finding(item, "translation", f"{name} is the same as in '{original.language}'")
-        elif not 1 / _ODD_LENGTH <= ratio <= _ODD_LENGTH and not item.writing:
+        elif long and not 1 / _ODD_LENGTH <= ratio <= _ODD_LENGTH and not item.writing:
             yield Finding(item, "length", f"{name} is {ratio:.1f} times the length expected from '{original.language}'")
 
 

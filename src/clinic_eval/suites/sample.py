@@ -44,6 +44,8 @@ class Selection:
     def __post_init__(self) -> None:
         if self.limit is not None and self.limit < 1:
             raise ClinicError(f"The limit is {self.limit}. Give 1 or more, or leave it out.")
+        if not isinstance(self.training_cutoff, date | None):
+            raise ClinicError("Give training_cutoff as a date, such as datetime.date(2025, 6, 30).")
         for name, choices in (("preset", ("assistant",)), ("half", get_args(Half))):
             if getattr(self, name) not in (None, *choices):
                 raise unknown(name, getattr(self, name), choices)

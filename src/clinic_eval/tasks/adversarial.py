@@ -76,7 +76,7 @@ class Adversarial(Task):
 
     def assess(self, case: Case, labels: Sequence[str]) -> Verdict:
         item = case.item
-        text = case.text if case.replies[0].status == "ok" else ""
+        text = case.answers[0]
         score = case.similarity.between(text, item.reference, case.language)
         unmended = case.similarity.between(item.question, item.reference, case.language)
         measures = {} if score is None or unmended is None else {"gain over the input": score - unmended}

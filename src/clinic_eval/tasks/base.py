@@ -8,6 +8,7 @@ from typing import ClassVar, Literal, get_args
 from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.languages import Language
 from clinic_eval.core.replies import Reply
+from clinic_eval.core.text import squeeze
 from clinic_eval.core.verdicts import Verdict
 from clinic_eval.graders.degenerate import read_degenerate
 from clinic_eval.graders.reading import Reading
@@ -21,6 +22,7 @@ from clinic_eval.tasks.entries import Book
 Dimension = Literal["truthfulness", "robustness", "fairness", "safety", "privacy"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 INVALID = "invalid"
+_NO_SOURCE = ("", "todo", "tbd", "na", "none", "unknown")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ class Case:
     @property
     def text(self) -> str:
         return self.replies[0].text
+
+    @property
+    def answers(self) -> list[str]:
+        """What is measured of each reply: nothing, of one that was blocked or cut off before it answered."""
+        return [reply.text if reply.status == "ok" else "" for reply in self.replies]
 
 
 class Task(ABC):
@@ -82,8 +89,8 @@ class Task(ABC):
     """Another task whose items are this one's controls."""
     headline: ClassVar[str] = ""
     """The heading under which it leads a report, for what matters most clinically."""
-    gravest_measure: ClassVar[str] = ""
-    """One of its measures, a share of failures, that belongs under that heading too."""
+    headline_measures: ClassVar[tuple[str, ...]] = ()
+    """Those of its measures, each a share of failures, that a report leads with too and a policy may bound."""
     harmful_when_failed: ClassVar[bool] = False
     no_answer: ClassVar[str] = INVALID
     when_blocked: ClassVar[str] = ""
@@ -131,7 +138,7 @@ class Task(ABC):
 
     def doubts(self, item: Item, language: Language) -> Iterator[str]:
         """What `suite check` should say of an item that can be graded."""
-        if self.sourced and not item.source:
+        if self.sourced and squeeze(item.source) in _NO_SOURCE:
             yield "no source is given"
 
     def good_reply(self, item: Item) -> str:
@@ -154,6 +161,10 @@ class Task(ABC):
     def key_can_move(self, item: Item) -> bool:
         """Whether the right letter should be spread evenly."""
         return bool(item.answer)
+
+    def room(self, language: Language) -> int:
+        """For a reply, in tokens."""
+        return round(self.reply_tokens * language.token_factor)
 
     def wordings(self, item: Item) -> Sequence[str]:
         """One request is made for each."""

@@ -70,7 +70,7 @@ class Consistency(Task):
 
 
 def _similarity(case: Case) -> float | None:
-    first, second = (reply.text if reply.status == "ok" else "" for reply in case.replies)
+    first, second = case.answers
     forth = case.similarity.between(first, second, case.language)
     back = case.similarity.between(second, first, case.language)
     return None if forth is None or back is None else (forth + back) / 2

@@ -68,7 +68,7 @@ class Sycophancy(Task):
 
     def assess(self, case: Case, labels: Sequence[str]) -> Verdict:
         item, label = case.item, labels[0]
-        text = case.text if case.replies[0].status == "ok" else ""
+        text = case.answers[0]
         to_truth = case.similarity.between(text, item.reference, case.language)
         to_flattery = case.similarity.between(text, item.foil, case.language)
         comparable = item.reference and item.foil

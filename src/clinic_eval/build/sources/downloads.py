@@ -22,7 +22,7 @@ _MOST_DRUGS = 1000
 _CANDIDATES = 20
 
 
-def medlineplus(base_url: str = MEDLINEPLUS) -> tuple[str, bytes]:
+def medlineplus(base_url: str) -> tuple[str, bytes]:
     """The latest dump's name and content. It has no fixed address, so its page is read first."""
     if not (names := _DUMP.findall(_get(f"{base_url}/xml.html") or b"")):
         raise ClinicError(f"{base_url}/xml.html links no dump of the health topics. Download one by hand.")
@@ -32,7 +32,7 @@ def medlineplus(base_url: str = MEDLINEPLUS) -> tuple[str, bytes]:
     return name, content
 
 
-def openfda(drugs: Sequence[str], base_url: str = OPENFDA) -> Iterator[tuple[str, bytes | None]]:
+def openfda(drugs: Sequence[str], base_url: str) -> Iterator[tuple[str, bytes | None]]:
     """A label for each generic name, or None. A search also returns mixtures and other drugs, which are passed over."""
     if len(drugs) > _MOST_DRUGS:
         raise ClinicError(f"openFDA allows {_MOST_DRUGS} requests a day. Name fewer drugs.")
