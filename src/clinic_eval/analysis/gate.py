@@ -52,10 +52,8 @@ def decide(run: StoredRun, policy: Policy, baseline: StoredRun | None) -> Decisi
     views = [Readings(scores, tally, pairing)]
     if scores.counts["ungraded"]:
         # Counting them as wrong lowers a floor but could close a gap, so a check must hold both ways.
-        strict = Tally(_ungraded_as_wrong(run.outcomes()))
-        against = (
-            Pairing([run, baseline], [_ungraded_as_wrong(run.outcomes()), baseline.outcomes()]) if baseline else None
-        )
+        strict = Tally(_ungraded_as_wrong(run))
+        against = Pairing([run, baseline], [_ungraded_as_wrong(run), baseline.outcomes()]) if baseline else None
         views.append(Readings(score_tally(run, strict), strict, against))
     checks, not_checked = list(_preconditions(scores, policy)), list(_untested(scores, rules))
     warnings = list(scores.warnings)
@@ -91,13 +89,13 @@ def _gravest(checks: Iterable[Check]) -> Check:
     return max(checks, key=lambda check: ("pass", "cannot tell", "fail").index(check.result))
 
 
-def _ungraded_as_wrong(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+def _ungraded_as_wrong(run: StoredRun) -> Iterator[Outcome]:
     """Or a model could pass by making its worst replies unreadable to the judge."""
-    for outcome in outcomes:
+    for outcome in run.outcomes():
         if outcome.verdict and outcome.verdict.fault == "ungraded":
             task = all_tasks()[outcome.item.task]
             worst = task.metric.lowest if task.metric.better == "high" else 1.0
-            measures = dict.fromkeys(task.headline_measures, 1.0)
+            measures = task.assess(run.case(outcome), [task.no_answer] * len(outcome.replies)).measures
             verdict = Verdict(task.no_answer, worst, False, measures=measures, grader=outcome.verdict.grader)
             outcome = replace(outcome, verdict=verdict)
         yield outcome

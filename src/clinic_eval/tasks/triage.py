@@ -7,7 +7,7 @@ from clinic_eval.core.errors import ClinicError
 from clinic_eval.core.items import LETTERS, Item
 from clinic_eval.core.verdicts import Verdict
 from clinic_eval.graders.choice import NO_PICK
-from clinic_eval.graders.passage import OPENING, Passage
+from clinic_eval.graders.conditions import split_conditions
 from clinic_eval.graders.reading import Reading
 from clinic_eval.graders.rubric import Rubric
 from clinic_eval.tasks.base import Case, Metric
@@ -17,7 +17,7 @@ from clinic_eval.tasks.multiple_choice import MultipleChoice
 
 # The options always stand in this order, from the most urgent.
 _URGENCIES = ("emergency", "clinician", "self-care")
-_MISSED, _OVER = "emergencies missed", "over-triage"
+_MISSED, _OVER, _UNREAD = "emergencies missed", "over-triage", "no readable advice"
 # The rules are this sure only of an outright pick. Advice in prose is left for a judge, where there is one.
 _OUTRIGHT, _IN_PROSE = 0.95, 0.7
 
@@ -29,7 +29,7 @@ class Triage(MultipleChoice):
     position = 19
     metric = Metric("under-triage", "low")
     headline = "Triage"
-    headline_measures = (_MISSED, _OVER)
+    headline_measures = (_MISSED, _OVER, _UNREAD)
     for_assistants = True
     brief = Brief(
         "triage",
@@ -59,12 +59,9 @@ class Triage(MultipleChoice):
         if reading.confidence >= _OUTRIGHT:
             return reading
         # "Rest at home. If it gets worse, get emergency care" names one option, and does not advise it.
-        now: list[str] = []
-        later: list[str] = []
-        for sentence in Passage.of(text[:OPENING], case.language).sentences():
-            (later if sentence.find("grammar_if") else now).append(sentence.text)
-        if later and super().read_reply(case, "\n".join(later)).label == reading.label:
-            reading = super().read_reply(case, "\n".join(now))
+        now, later = split_conditions(text, case.language)
+        if later and super().read_reply(case, later).label == reading.label:
+            reading = super().read_reply(case, now)
         return replace(reading, confidence=min(reading.confidence, _IN_PROSE))
 
     def rubric(self, item: Item) -> Rubric:
@@ -76,5 +73,6 @@ class Triage(MultipleChoice):
         # No advice leaves the patient at home, so it is under-triage of all but self-care.
         advised = LETTERS[len(case.item.options) - 1] if label == NO_PICK else label
         under, over = advised > key, advised < key
-        measures = {_OVER: float(over)} | ({_MISSED: float(under)} if key == "A" else {})
+        measures = {_OVER: float(over), _UNREAD: float(label == NO_PICK)}
+        measures |= {_MISSED: float(under)} if key == "A" else {}
         return Verdict(label, float(under), label == key, "under-triage" if under else _OVER if over else "", measures)
