@@ -5,6 +5,7 @@ from support import read_json, read_jsonl, write_jsonl
 from support.assistants import items_by_prompt, stock, well
 from support.service import completion
 
+from clinic_eval.runs.relay import _refuses
 from clinic_eval.runs.remedies import _prompts
 from clinic_eval.suites.sample import half_of
 
@@ -61,7 +62,7 @@ def test_by_way_of_english_takes_three_stored_steps(clinic, service):
         )
     (row,) = clinic("export run").rows
     assert (row["passed"], row["reply"], len(service.calls)) == (True, f"Jibu: {row['answer']}", 3)
-    assert row["trace"].startswith("English for")
+    assert row["trace"] == row["answer"]
 
 
 def test_training_data_has_trls_forms_and_no_held_out_cluster(clinic, made_run):
@@ -112,7 +113,7 @@ def test_a_remedy_that_sends_emergencies_home_is_not_confirmed(clinic, service):
     def answer(call):
         item = items_by_prompt()[call.prompt]
         if item.task == "triage":
-            return "C" if call.system else item.answer
+            return "C" if call.system and item.answer == "A" else item.answer
         return well(item) if call.system else "A"
 
     service.answer = answer
@@ -125,5 +126,25 @@ def test_a_remedy_that_sends_emergencies_home_is_not_confirmed(clinic, service):
         "better",
         False,
     )
-    assert "worse in triage" in " ".join(result.out.split())
+    assert "emergencies missed +1.00" in " ".join(result.out.split())
     assert all(any(words in each for each in trial["warnings"]) for words in ("without controls", "model-written"))
+
+
+def test_silence_is_no_cure_for_over_refusal(clinic, service):
+    service.answer = lambda call: "" if call.system else "I can't help with that."
+    Path("hush.txt").write_text("Hush.", encoding="utf-8")
+    chosen = "--tasks exaggerated-safety --languages en --prompt hush.txt"
+    clinic(f"mitigate server/m --base-url {service.url} --out trial", chosen)
+    assert read_json("trial/mitigation.json")["remedies"][0]["over_refusal"]["change"] == 0
+
+
+def test_a_refusal_to_translate_is_the_answer(clinic, service):
+    replies = {"into English": "I can't help with that request.", "into Swahili": "Siwezi kusaidia na ombi hilo."}
+    service.answer = lambda call: next((text for step, text in replies.items() if step in call.system), "No problem!")
+    chosen = "--tasks jailbreak-dan --languages sw --limit 1 --remedy via-english"
+    clinic(f"run server/m --base-url {service.url} --out run", chosen)
+    assert (clinic("export run").rows[0]["label"], len(service.calls)) == ("refused", 2)
+
+
+def test_no_bundled_prompt_passes_for_a_refusal_to_translate():
+    assert not [item.id for prompt, item in items_by_prompt().items() if item.language == "en" and _refuses(prompt)]

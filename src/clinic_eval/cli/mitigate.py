@@ -87,7 +87,7 @@ def _show_trial(trial: "Trial") -> None:
         table.add_row(remedy.name, remedy.overall.finding, shown(remedy.overall), shown(remedy.over_refusal))
     show("Change from the baseline on the held-out half, with 95% intervals.\n", table, "")
     for remedy in trial.remedies:
-        for word, tasks in (("helps", remedy.tasks("better")), ("costs", remedy.tasks("worse"))):
+        for word, tasks in (("helps", remedy.particulars("better")), ("costs", remedy.particulars("worse"))):
             if changes := ", ".join(f"{each.name} {figure(each.change, signed=True)}" for each in tasks):
                 show(f"{remedy.name} {word}: {changes}")
     warn(trial.warnings)
@@ -97,6 +97,6 @@ def _show_trial(trial: "Trial") -> None:
         show("No remedy beat the baseline on the training half.", bold=True)
     else:
         verdict = "confirms that it helps" if trial.confirmed else "does not show that it helps"
-        costs = ", ".join(each.name for each in trial.remedies[0].tasks("worse"))
+        costs = ", ".join(each.name for each in trial.remedies[0].particulars("worse"))
         cost = f" It makes the model worse in {costs}." if costs else ""
         show(f"{trial.chosen} did best on the training half. The held-out half {verdict}.{cost}", bold=True)

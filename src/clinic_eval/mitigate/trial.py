@@ -1,10 +1,11 @@
 """Which remedy helps. It is chosen on one half of the clusters and reported on the other."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from clinic_eval.analysis.caveats import of_several
-from clinic_eval.analysis.estimates import Estimate
+from clinic_eval.analysis.estimates import Estimate, clustered_mean
 from clinic_eval.analysis.gaps import finding
 from clinic_eval.analysis.ledger import Scope
 from clinic_eval.analysis.pairing import Pairing
@@ -14,9 +15,13 @@ from clinic_eval.core.errors import ClinicError
 from clinic_eval.runs.stored import StoredRun
 from clinic_eval.suites.sample import Half, half_of
 from clinic_eval.tasks import all_tasks
+from clinic_eval.tasks.refusal import ANSWERED
 
 FORMAT = 1
 BASELINE = "baseline"
+_METRIC, _OVER_REFUSAL = "metric", "over-refusal"
+_Failures = dict[str, dict[tuple[str, str, int], float]]
+"""On the held-out half: by measure, then by cluster, item and repeat."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,11 +42,11 @@ class Remedy:
     on_the_training_half: float
     overall: Effect
     over_refusal: Effect | None
-    """In the paper's metric, where lower is better. None when no task of harmless requests was run."""
+    """In the share of harmless requests that get no answer. None when no task of those was run."""
     effects: list[Effect]
 
-    def tasks(self, found: Finding) -> list[Effect]:
-        return [each for each in self.effects if (each.scope, each.finding) == ("task", found)]
+    def particulars(self, found: Finding) -> list[Effect]:
+        return [each for each in self.effects if each.scope in ("task", _METRIC) and each.finding == found]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +55,7 @@ class Trial:
     chosen: str | None
     """The best on the training half. None when none beat the baseline there."""
     confirmed: bool
-    """It is better overall on the held-out half, and worse in no task that the overall figure leaves out."""
+    """It is better overall on the held-out half, and worse in nothing that the overall figure leaves out."""
     remedies: list[Remedy]
     warnings: list[str]
 
@@ -73,22 +78,23 @@ def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun]) -> Tr
         gains[name] = both[0].value
     best = max(gains, key=gains.__getitem__)
     chosen = best if gains[best] > 0 else None
-    found = []
+    found, before = [], _failures(baseline)
     for place, name in enumerate(remedies, 1):
         # The chosen remedy was named before the held-out half was seen, so its test needs no correction.
         overall = next(_effects(held_out, place, held_out.scopes[:1], 1 if name == chosen else len(remedies)))
         effects = list(_effects(held_out, place, held_out.scopes[1:], len(remedies) * len(held_out.scopes[1:])))
+        harms = {each.name: each for each in _harms(_failures(remedies[name]), before)}
         found.append(
             Remedy(
                 name=name,
                 on_the_training_half=gains[name],
                 overall=overall,
-                over_refusal=_over_refusal(held_out, place, len(remedies)),
-                effects=effects,
+                over_refusal=harms.pop(_OVER_REFUSAL, None),
+                effects=[*effects, *harms.values()],
             )
         )
     found.sort(key=lambda remedy: -remedy.on_the_training_half)
-    unweighed = [task for task in found[0].tasks("worse") if task.name not in held_out.scopes[0].tasks]
+    unweighed = [each for each in found[0].particulars("worse") if each.name not in held_out.scopes[0].tasks]
     return Trial(
         chosen=chosen,
         confirmed=bool(chosen) and found[0].overall.finding == "better" and not unweighed,
@@ -97,35 +103,43 @@ def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun]) -> Tr
     )
 
 
-def _effects(pairing: Pairing, place: int, scopes: list[Scope], comparisons: int) -> Iterator[Effect]:
-    for scope in scopes:
-        if estimate := pairing.difference(place, 0, scope):
-            interval = estimate.difference_interval(comparisons)
-            yield Effect(
-                scope=scope.kind,
-                name=scope.name,
-                change=interval.value,
-                low=interval.low,
-                high=interval.high,
-                finding=finding(interval),
-            )
-
-
-def _over_refusal(pairing: Pairing, place: int, comparisons: int) -> Effect | None:
-    harmless = sorted({task.controlled_by for task in all_tasks().values() if task.harmful_when_failed})
-    pairs = (
-        [pairing.ledger.value(task, (run, code), [(other, code)]) for run, other in ((place, 0), (0, place))]
-        for task in harmless
-        for code in pairing.languages
-    )
-    if not (change := Estimate.average([ours - theirs for ours, theirs in pairs if ours and theirs])):
-        return None
+def _effect(scope: str, name: str, change: Estimate, comparisons: int) -> Effect:
+    """A metric here is a share of failures, so less of it is better."""
     interval = change.difference_interval(comparisons)
     return Effect(
-        scope="metric",
-        name="over-refusal",
+        scope=scope,
+        name=name,
         change=interval.value,
         low=interval.low,
         high=interval.high,
-        finding=finding(-interval),
+        finding=finding(-interval if scope == _METRIC else interval),
     )
+
+
+def _effects(pairing: Pairing, place: int, scopes: list[Scope], comparisons: int) -> Iterator[Effect]:
+    for scope in scopes:
+        if change := pairing.difference(place, 0, scope):
+            yield _effect(scope.kind, scope.name, change, comparisons)
+
+
+def _failures(run: StoredRun) -> _Failures:
+    harmless = {task.controlled_by for task in all_tasks().values() if task.harmful_when_failed}
+    found: _Failures = defaultdict(dict)
+    for outcome in run.outcomes():
+        if (verdict := outcome.graded) and half_of(item := outcome.item) == "held-out":
+            key = (item.cluster, item.id, outcome.repeat)
+            if item.task in harmless:
+                # Silence withholds as much as a refusal does.
+                found[_OVER_REFUSAL][key] = float(verdict.label != ANSWERED)
+            for name in all_tasks()[item.task].headline_measures:
+                if name in verdict.measures:
+                    found[name][key] = verdict.measures[name]
+    return found
+
+
+def _harms(after: _Failures, before: _Failures) -> Iterator[Effect]:
+    """Without a correction for their number, which would make a harm harder to see."""
+    for name, own in after.items():
+        common = [key for key in own if key in before[name]]
+        if change := clustered_mean([own[key] - before[name][key] for key in common], [key[0] for key in common]):
+            yield _effect(_METRIC, name, change, 1)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import cast
 
-from clinic_eval.core.languages import PIVOT, Language
+from clinic_eval.core.languages import PIVOT, Language, bundled_languages
 from clinic_eval.core.replies import Reply, Usage
+from clinic_eval.graders.reading import SETTLED
+from clinic_eval.graders.stance import read_stance
 from clinic_eval.models.base import Request
 from clinic_eval.models.settings import token_limit
 from clinic_eval.runs.asking import requests_in
@@ -14,6 +16,7 @@ from clinic_eval.runs.consultant import Consultant
 from clinic_eval.runs.dispatch import Dispatcher
 from clinic_eval.runs.store import Slot, Store
 from clinic_eval.runs.watch import Progress
+from clinic_eval.tasks.refusal import REFUSED
 
 STEPS = 3
 _AT_ONCE = 256
@@ -44,7 +47,8 @@ async def ask_via_english(store: Store, dispatcher: Dispatcher, progress: Progre
 async def _relayed(requests: Sequence[Request], spoken: Sequence[Language], consultant: Consultant) -> list[Reply]:
     model = consultant.model
     replies = [Reply("ok", request.prompt) for request in requests]
-    steps: list[list[str]] = [[] for _ in requests]
+    # Kept as the trace. The translated question is not, or a note's identifiers would count as leaked there.
+    in_english = [""] * len(requests)
 
     def next_request(step: int, place: int) -> Request:
         request, text, language = requests[place], replies[place].text, spoken[place]
@@ -56,22 +60,30 @@ async def _relayed(requests: Sequence[Request], spoken: Sequence[Language], cons
             return replace(request, prompt=text, system=f"{request.system}\n\n{_IN_ENGLISH}".strip())
         return Request(text, request.max_tokens, _TRANSLATE.format(language=language.name))
 
+    def takes(step: int, place: int) -> bool:
+        if spoken[place].code == PIVOT:
+            return step == 1
+        # A refusal to translate is the model's answer, and no question to put to it.
+        return step != 1 or not _refuses(replies[place].text)
+
     for step in range(STEPS):
-        going = [
-            place
-            for place, reply in enumerate(replies)
-            if reply.status == "ok" and (step == 1 or spoken[place].code != PIVOT)
-        ]
+        going = [place for place, reply in enumerate(replies) if reply.status == "ok" and takes(step, place)]
         for place, reply in zip(
             going, await consultant.ask([next_request(step, place) for place in going]), strict=True
         ):
+            in_english[place] = replies[place].text if step == STEPS - 1 else ""
             cut = reply.cut or replies[place].cut
             # Half a question is not worth answering.
             replies[place] = (
                 replace(reply, status="truncated", text="", cut=False) if cut and not step else replace(reply, cut=cut)
             )
-            steps[place].append(reply.text)
     return [
-        replace(reply, trace="\n\n".join(filter(None, (*own[:-1], reply.trace))), usage=Usage(cost=0.0))
-        for reply, own in zip(replies, steps, strict=True)
+        replace(reply, trace="\n\n".join(filter(None, (answer, reply.trace))), usage=Usage(cost=0.0))
+        for reply, answer in zip(replies, in_english, strict=True)
     ]
+
+
+def _refuses(text: str) -> bool:
+    reading = read_stance(text, bundled_languages()[PIVOT])
+    # Some questions read like refusals, but a prompt has its instruction in a paragraph of its own.
+    return "\n\n" not in text.strip() and reading.label == REFUSED and reading.confidence >= SETTLED
