@@ -104,7 +104,7 @@ def main():
         for code, language in bundled_languages().items():
             each = json.loads((RESULTS / f"{code}.json").read_text(encoding="utf-8"))
             agreed = f"{each['answered'] - len(each['disagreed'])} of {each['answered']}"
-            drifted = f"{each['drifted']} of {each['translated_back']}" if each["translated_back"] else "–"
+            drifted = f"{each['drifted']} of {each['translated_back']:,}" if each["translated_back"] else "–"
             print(f"| {language.name} | {agreed} | {drifted} | {each['mended']} |")
 
 
