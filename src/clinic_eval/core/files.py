@@ -2,14 +2,16 @@
 
 import codecs
 import tomllib
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
 from clinic_eval.core.errors import ClinicError
 
 T = TypeVar("T")
+_adapter: Any = cache(TypeAdapter)
 
 
 def read_text(path: Path) -> str:
@@ -32,7 +34,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def validated(kind: type[T], value: object, where: object, remedy: str) -> T:
     try:
-        return TypeAdapter(kind).validate_python(value)
+        return cast(T, _adapter(kind).validate_python(value))
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:10])
         raise ClinicError(f"{where}: {faults}. {remedy}") from None
