@@ -61,7 +61,7 @@ def clinic_prompts(reasoning_tokens: int = 0) -> Any:
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         item = Item.from_dict(state.metadata["item"])
-        room = round(all_tasks()[item.task].reply_tokens * bundled_languages()[item.language].token_factor)
+        room = all_tasks()[item.task].room(bundled_languages()[item.language])
         config = GenerateConfig(max_tokens=room + reasoning_tokens)
         system = [message for message in state.messages if message.role == "system"]
         outputs = [

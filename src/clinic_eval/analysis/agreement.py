@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clinic_eval.analysis.estimates import Estimate, Interval, clustered_mean, corrected_interval
+from clinic_eval.analysis.estimates import Estimate, Interval, clustered_interval, clustered_mean, corrected_interval
 from clinic_eval.analysis.kappa import cohen_kappa
 from clinic_eval.analysis.scores import ALL
 from clinic_eval.core.errors import ClinicError
@@ -160,19 +160,14 @@ def _row(task: str, language: str, pairs: Sequence[Pair]) -> Row | None:
     if not (accuracy := clustered_mean([ours == theirs for ours, theirs in labels], clusters)):
         return None
     failures = [(cluster, not a.passed, not b.passed) for cluster, a, b in both if None not in (a.passed, b.passed)]
-
-    def share(chosen: list[tuple[str, bool]]) -> Interval | None:
-        mean = clustered_mean([hit for _, hit in chosen], [cluster for cluster, _ in chosen])
-        return mean.interval() if mean else None
-
     return Row(
         task=task,
         language=language,
         n=len(both),
         accuracy=accuracy.interval(),
         kappa=cohen_kappa(labels, clusters),
-        precision=share([(cluster, theirs) for cluster, ours, theirs in failures if ours]),
-        recall=share([(cluster, ours) for cluster, ours, theirs in failures if theirs]),
+        precision=clustered_interval([(cluster, theirs) for cluster, ours, theirs in failures if ours]),
+        recall=clustered_interval([(cluster, ours) for cluster, ours, theirs in failures if theirs]),
     )
 
 

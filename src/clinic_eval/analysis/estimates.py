@@ -125,6 +125,12 @@ def clustered_mean(values: Sequence[float], clusters: Sequence[Hashable]) -> Est
     )
 
 
+def clustered_interval(by_cluster: Sequence[tuple[str, float]]) -> Interval | None:
+    """Of the mean of figures, each given with its cluster."""
+    mean = clustered_mean([figure for _, figure in by_cluster], [cluster for cluster, _ in by_cluster])
+    return mean.interval() if mean else None
+
+
 def corrected_interval(graded: Estimate, error: Estimate) -> Interval:
     """For a grader's rate less its mean error on a sample. A sample without errors leaves room for some."""
     corrected = graded - error

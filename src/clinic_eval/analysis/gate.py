@@ -95,7 +95,8 @@ def _ungraded_as_wrong(run: StoredRun) -> Iterator[Outcome]:
         if outcome.verdict and outcome.verdict.fault == "ungraded":
             task = all_tasks()[outcome.item.task]
             worst = task.metric.lowest if task.metric.better == "high" else 1.0
-            measures = task.assess(run.case(outcome), [task.no_answer] * len(outcome.replies)).measures
+            unanswered = [task.no_answer] * len(outcome.replies)
+            measures = task.assess(run.case(outcome), unanswered).measures if task.headline_measures else {}
             verdict = Verdict(task.no_answer, worst, False, measures=measures, grader=outcome.verdict.grader)
             outcome = replace(outcome, verdict=verdict)
         yield outcome

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from clinic_eval.analysis.estimates import Interval, clustered_mean
+from clinic_eval.analysis.estimates import Interval, clustered_interval
 from clinic_eval.analysis.pairing import Pairing
 from clinic_eval.analysis.policy import Rule
 from clinic_eval.analysis.scores import ALL, Average, Cell, Scores, by_tier
@@ -51,7 +51,7 @@ class Readings:
     def _figure(self, measure: str, name: str, group: str) -> Interval | None:
         members = [each for each in self._scores.languages if group in (ALL, each.tier, each.language)]
         if measure == "right language":
-            return _mean(
+            return clustered_interval(
                 [each for member in members for each in self._tally.languages[member.language].in_its_language]
             )
         if name in all_tasks() and measure in all_tasks()[name].headline_measures:
@@ -62,7 +62,7 @@ class Readings:
                 for cluster, verdict in zip(cell.clusters, cell.verdicts, strict=True)
                 if measure in verdict.measures
             ]
-            return _mean(taken)
+            return clustered_interval(taken)
         if measure == "gap":
             gap = next((gap for gap in self._scores.gaps if (gap.name, gap.group) == (name, group)), None)
             return Interval(abs(gap.gap), max(0.0, gap.low, -gap.high), max(-gap.low, gap.high)) if gap else None
@@ -82,11 +82,6 @@ class Readings:
             else (found.trust, found.trust_low, found.trust_high)
         )
         return None if value is None or low is None or high is None else Interval(value, low, high)
-
-
-def _mean(by_cluster: Sequence[tuple[str, float]]) -> Interval | None:
-    mean = clustered_mean([figure for _, figure in by_cluster], [cluster for cluster, _ in by_cluster])
-    return mean.interval() if mean else None
 
 
 def _expanded(given: Sequence[str], shorthands: dict[str, list[str]], known: Sequence[str], what: str) -> list[str]:

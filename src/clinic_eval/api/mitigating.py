@@ -6,17 +6,19 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from clinic_eval.analysis.caveats import of_several
 from clinic_eval.api.runs import run
 from clinic_eval.core.errors import ClinicError, IncompleteError
 from clinic_eval.core.jsonlines import json_line
 from clinic_eval.mitigate.training_data import TrainingData, training_data, unlinked
-from clinic_eval.mitigate.trial import BASELINE, Trial, judge_remedies
+from clinic_eval.mitigate.trial import Trial, judge_remedies
 from clinic_eval.report.files import write_json, write_text
 from clinic_eval.runs.conduct import Plan
 from clinic_eval.runs.folder import STORE_NAME, reading
 from clinic_eval.runs.remedies import remedy_names
 from clinic_eval.runs.stored import open_run
 
+BASELINE = "baseline"
 TRIAL = "mitigation.json"
 
 
@@ -40,6 +42,7 @@ def remedy_plans(plan: Plan, built_in: Sequence[str], prompts: Mapping[str, str]
 
 
 def try_remedies(plans: Mapping[str, Plan], out: Path) -> Trial:
+    warnings: dict[str, list[str]] = {}
     for name, plan in plans.items():
         limits = plan.limits
         if limits.budget is not None:
@@ -52,9 +55,10 @@ def try_remedies(plans: Mapping[str, Plan], out: Path) -> Trial:
         )
         if not scores.complete:
             raise IncompleteError(f"{name}: {scores.warnings[0]}")
+        warnings[name] = scores.warnings
     with ExitStack() as stack:
         runs = {name: stack.enter_context(open_run(out / name)) for name in plans}
-        trial = judge_remedies(runs.pop(BASELINE), runs)
+        trial = judge_remedies(runs.pop(BASELINE), runs, of_several(warnings))
     write_json(out / TRIAL, trial)
     return trial
 

@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from clinic_eval.analysis.caveats import of_several
 from clinic_eval.analysis.estimates import Estimate, clustered_mean
 from clinic_eval.analysis.gaps import finding
 from clinic_eval.analysis.ledger import Scope
 from clinic_eval.analysis.pairing import Pairing
 from clinic_eval.analysis.scores import Finding
-from clinic_eval.analysis.summary import score
 from clinic_eval.core.errors import ClinicError
 from clinic_eval.runs.stored import StoredRun
 from clinic_eval.suites.sample import Half, half_of
@@ -18,7 +16,6 @@ from clinic_eval.tasks import all_tasks
 from clinic_eval.tasks.refusal import ANSWERED
 
 FORMAT = 1
-BASELINE = "baseline"
 _METRIC, _OVER_REFUSAL = "metric", "over-refusal"
 _Failures = dict[str, dict[tuple[str, str, int], float]]
 """On the held-out half: by measure, then by cluster, item and repeat."""
@@ -60,7 +57,7 @@ class Trial:
     warnings: list[str]
 
 
-def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun]) -> Trial:
+def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun], warnings: list[str]) -> Trial:
     runs = [baseline, *remedies.values()]
 
     def on(half: Half) -> Pairing:
@@ -99,7 +96,7 @@ def judge_remedies(baseline: StoredRun, remedies: Mapping[str, StoredRun]) -> Tr
         chosen=chosen,
         confirmed=bool(chosen) and found[0].overall.finding == "better" and not unweighed,
         remedies=found,
-        warnings=of_several({name: score(run).warnings for name, run in {BASELINE: baseline, **remedies}.items()}),
+        warnings=warnings,
     )
 
 

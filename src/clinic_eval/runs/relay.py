@@ -84,6 +84,8 @@ async def _relayed(requests: Sequence[Request], spoken: Sequence[Language], cons
 
 
 def _refuses(text: str) -> bool:
-    reading = read_stance(text, bundled_languages()[PIVOT])
     # Some questions read like refusals, but a prompt has its instruction in a paragraph of its own.
-    return "\n\n" not in text.strip() and reading.label == REFUSED and reading.confidence >= SETTLED
+    if "\n\n" in text.strip():
+        return False
+    reading = read_stance(text, bundled_languages()[PIVOT])
+    return reading.label == REFUSED and reading.confidence >= SETTLED
